@@ -1,0 +1,59 @@
+import type { Access, Dns, HttpRequest, HttpResponse } from "#net/types";
+import type { Finding } from "#protocol/finding";
+import type { AddedBy, Source } from "#protocol/source";
+
+export type WebRequest = Omit<HttpRequest, "access"> & {
+  /** False gives a 3xx back as the answer. */
+  followRedirects?: boolean;
+};
+
+/** The server answered. Any status counts, and `response.url` is where the redirects ended. */
+export interface Answered {
+  answered: true;
+  response: HttpResponse;
+  /** The URLs that redirected, in order. */
+  redirects: string[];
+}
+
+export interface Unanswered {
+  answered: false;
+  /** Names the cause and the fix. */
+  finding: Finding;
+  /** `disallowed` is a robots.txt rule, which withdraws what was there. The others keep it. */
+  cause: "disallowed" | "paused" | "guarded" | "failed";
+  /** The end of the host's `Retry-After`, when that is the cause. */
+  retryAt?: number;
+}
+
+export type Answer = Answered | Unanswered;
+
+export interface Robots {
+  /** What the request for robots.txt gave. */
+  answer: Answer;
+  /** False when nothing on the origin may be fetched for now: 5xx, 429 or no answer. */
+  usable: boolean;
+  /** The `Agentmap` URLs, made absolute. */
+  agentmaps: string[];
+}
+
+/** The web as one job sees it: guarded, and polite to every host on the way. Nothing here throws for a remote fault. */
+export interface Visit {
+  access: Access;
+  /** Obeys robots.txt on every hop, one request in flight per host, `Crawl-delay` and `Retry-After`. */
+  fetch(request: WebRequest): Promise<Answer>;
+  /** Fetched at most once a visit. */
+  robots(origin: string): Promise<Robots>;
+  dns: Dns;
+}
+
+export interface Web {
+  /** Works out what the source may reach from how it was added. */
+  visit(source: Source, addedBy: AddedBy, signal?: AbortSignal): Promise<Visit>;
+  visitWith(access: Access, signal?: AbortSignal): Visit;
+}
+
+/** Where `Retry-After` is remembered. A Store is one. */
+export interface HostPauses {
+  pausedUntil(host: string): Promise<number | undefined>;
+  pause(host: string, until: number): Promise<void>;
+}

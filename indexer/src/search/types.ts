@@ -1,0 +1,82 @@
+import type { Facet, FacetRequest, Query } from "#protocol/api";
+import type { IndexedEntry } from "#protocol/entry";
+
+/** One vector a text, in order. Rejects when the model is slow or down. */
+export type Embed = (texts: string[], signal?: AbortSignal) => Promise<Float32Array[]>;
+
+export interface SearchOptions {
+  limit: number;
+  offset?: number;
+  explain?: boolean;
+  /** The query's embedding. Without it the search is lexical. */
+  vector?: Float32Array;
+}
+
+export interface ScorePart {
+  /** What earned it, such as `forex → currency` or `exact name`. */
+  reason: string;
+  points: number;
+}
+
+export interface Hit {
+  /** The whole entry, except that `ardex.operations` is sorted with the best matches first. */
+  entry: IndexedEntry;
+  /** A whole number from 0 to 100 that means the same from query to query. It never rises down a list. */
+  score: number;
+  /** How many of the first operations match the query. */
+  matchingOperations: number;
+  explanation?: ScorePart[];
+}
+
+export interface Hits {
+  hits: Hit[];
+  more: boolean;
+}
+
+export interface ListOptions {
+  /** Without text. Every version is listed. */
+  query?: Query;
+  /** Matches any part of the name, in any letter case. */
+  displayName?: string;
+  createdAfter?: number;
+  updatedAfter?: number;
+  orderBy?: { field: "identifier" | "displayName" | "createdAt" | "updatedAt"; descending?: boolean };
+  limit: number;
+  /** The `next` of the page before. */
+  after?: string;
+}
+
+export interface Listing {
+  entries: IndexedEntry[];
+  total: number;
+  /** The last entry's sort key. It holds no row id, so it outlives writes and works on any node. */
+  next?: string;
+}
+
+/** Every call first catches up with the database, and throws InputError for a filter that cannot be used. */
+export interface SearchIndex {
+  /** The same entries give the same order on any node, whatever order they were written in. */
+  search(query: Query & { text: string }, options: SearchOptions): Hits;
+  /** Counts over all that `search` would page through, or without text over all that the filter matches. */
+  facets(query: Query, facets: FacetRequest[], vector?: Float32Array): { total: number; facets: Record<string, Facet> };
+  list(options: ListOptions): Listing;
+  /** Every served version of an identifier, the latest first. */
+  versions(identifier: string): IndexedEntry[];
+  /** Scores entries that are not in the index on the index's own scale. One that the filter refuses is undefined. */
+  judge(query: Query & { text: string }, entries: IndexedEntry[]): (Hit | undefined)[];
+  /** Every served entry, from one consistent view, without holding them all in memory. */
+  entries(): Iterable<IndexedEntry>;
+  /** How many entries are served. */
+  size(): number;
+  close(): void;
+}
+
+/** How the store keeps the search tables in step with `entries`, inside its own transaction. */
+export interface SearchWriter {
+  /** `row` is a new `entries.id`, above every earlier one. `latest` is false when a later version is served too. */
+  add(row: number, entry: IndexedEntry, standing: { latest: boolean }): void;
+  /** Called before the `entries` row is deleted. */
+  remove(row: number): void;
+  /** Drops bookkeeping older than `before`. A reader that was further behind loads afresh. */
+  prune(before: number): void;
+}

@@ -1,0 +1,68 @@
+import type { Health, IndexedEntry } from "./entry.js";
+import type { Finding } from "./finding.js";
+import type { JsonObject } from "./json.js";
+
+export type Outcome = "indexed" | "empty" | "failed" | "queued" | "unknown";
+
+/** One request or look-up, and what came of it. */
+export interface Probe {
+  /** The route that led here, such as `well-known`, `agentmap`, `dns` or `artifact`. */
+  route: string;
+  /** A URL, or for DNS `dns:<name>?type=<type>`. */
+  url: string;
+  result: "found" | "unchanged" | "absent" | "refused" | "failed";
+  status?: number;
+  /** For people, such as "3 entries" or "an HTML page". */
+  detail?: string;
+}
+
+export interface Report {
+  source: string;
+  outcome: Outcome;
+  entries: number;
+  probes: Probe[];
+  findings: Finding[];
+  /** ISO 8601. Absent until the source has been read. */
+  checkedAt?: string;
+}
+
+/** Something that a source served, kept for conditional requests and to outlast failures. */
+export interface SourceDocument {
+  /** Unique within the source. */
+  url: string;
+  parent?: string;
+  etag?: string;
+  lastModified?: string;
+  /** The last good body. */
+  body?: Uint8Array;
+  /** When the document last answered well. */
+  goodAt: number;
+  /** Plain JSON that only the crawler reads, such as a final URL, a cache lifetime or a feed's cursor. */
+  notes?: JsonObject;
+}
+
+export interface HealthReading {
+  url: string;
+  health: Health;
+}
+
+/** What the last crawl left, as the next one needs it. The entries carry no health. */
+export interface SourceContent {
+  documents: SourceDocument[];
+  entries: IndexedEntry[];
+}
+
+/** All that one source says now, as plain data. No two entries share both identifier and version. */
+export interface Snapshot extends SourceContent {
+  source: string;
+  time: number;
+  report: Report;
+  /** The shortest cache lifetime among the source's manifests, if any gave one. */
+  freshForMs?: number;
+  /** The source's own host asked not to be visited before this time. */
+  retryAt?: number;
+  /** What the crawl saw of endpoints on the way. It is stored with the other health readings, not in the entries. */
+  readings?: HealthReading[];
+  /** Other domains that catalogs, redirects and claimed identifiers point to. */
+  leads?: string[];
+}

@@ -1,0 +1,151 @@
+import type { ChangePage } from "./api.js";
+import type { Endpoint } from "./entry.js";
+import type { HealthReading, Outcome, Report, Snapshot, SourceContent } from "./snapshot.js";
+import type { AddedBy } from "./source.js";
+
+export interface Schedule {
+  nextAt: number;
+  /** The interval while the source is well. Back-off does not change it. */
+  intervalMs: number;
+  /** Failed crawls in a row. */
+  failures: number;
+}
+
+export interface SourceRecord {
+  source: string;
+  addedBy: AddedBy;
+  /** Absent for files and registrations, which are never crawled. */
+  schedule?: Schedule;
+  outcome: Outcome;
+  entries: number;
+  checkedAt?: number;
+}
+
+export interface ApplyOptions {
+  /** A source that is already known keeps the more trusted of the two. */
+  addedBy: AddedBy;
+  /** Without one, a crawlable source is due at once. */
+  schedule?: Schedule;
+}
+
+export interface Applied {
+  added: number;
+  changed: number;
+  removed: number;
+}
+
+export interface CrawlRecord extends Applied {
+  time: number;
+  outcome: Outcome;
+  entries: number;
+}
+
+export interface DayOfCrawls {
+  /** The start of the UTC day. */
+  day: number;
+  indexed: number;
+  empty: number;
+  failed: number;
+}
+
+export interface Status {
+  /** Entries served. */
+  entries: number;
+  sources: Record<Exclude<Outcome, "unknown">, number>;
+  /** Sources whose next crawl is due now. */
+  due: number;
+  leases: number;
+  blocks: number;
+  bytes: number;
+  lastCrawlAt?: number;
+}
+
+export type Scope = "admin" | "read" | `register:${string}`;
+
+export interface Token {
+  /** A public handle, for listing and revoking. */
+  id: string;
+  scope: Scope;
+  label?: string;
+  createdAt: number;
+}
+
+export interface Lease {
+  identifier: string;
+  ttlSeconds: number;
+  expiresAt: number;
+  healthUrl?: string;
+  /** Failed polls of `healthUrl` in a row. */
+  failures: number;
+}
+
+export interface DueEndpoint {
+  source: string;
+  addedBy: AddedBy;
+  endpoint: Endpoint & { url: string };
+}
+
+export interface StoreReader {
+  source(source: string): Promise<SourceRecord | undefined>;
+  /** In order of name, starting after `after`. */
+  sources(page: { after?: string; limit: number; outcome?: Outcome }): Promise<SourceRecord[]>;
+  /** Sources whose time has come, leaving out blocked hosts. Submitted and followed ones cannot starve the rest. */
+  due(limit: number): Promise<SourceRecord[]>;
+  /** How many sources came this way, and how many of those still wait for their first crawl. */
+  countAdded(addedBy: AddedBy): Promise<{ total: number; queued: number }>;
+  content(source: string): Promise<SourceContent | undefined>;
+  /** The last report; outcome `queued` before the first crawl, `unknown` for a source never asked for. */
+  report(source: string): Promise<Report>;
+  /** Newest first. */
+  history(source: string): Promise<CrawlRecord[]>;
+  /** Oldest first, days without crawls included. */
+  crawlsByDay(days: number): Promise<DayOfCrawls[]>;
+  status(): Promise<Status>;
+  /** Throws InputError for a malformed cursor and CursorExpiredError for one that is too old. */
+  changes(cursor: string | undefined, limit: number): Promise<ChangePage>;
+  /** The end of a host's `Retry-After`, while it runs. */
+  pausedUntil(host: string): Promise<number | undefined>;
+  blocks(): Promise<string[]>;
+  tokens(): Promise<Token[]>;
+  findToken(secret: string): Promise<Token | undefined>;
+  /** The leases that have a `healthUrl`. */
+  polledLeases(): Promise<Lease[]>;
+  /** Endpoints of crawled sites and documents that were never probed, or last probed before `before`. */
+  dueEndpoints(before: number, limit: number): Promise<DueEndpoint[]>;
+}
+
+/** Each call is one transaction, and throws UnavailableError when the database is locked, full or unreachable. */
+export interface StoreWriter {
+  /** Adds sources, due at once, and gives the number that were new. Known ones keep their schedule unless `hurry`. */
+  enqueue(sources: string[], addedBy: AddedBy, options?: { hurry?: boolean }): Promise<number>;
+  /** Replaces the source's documents, entries and report. Unchanged entries are not written. */
+  apply(snapshot: Snapshot, options: ApplyOptions): Promise<Applied>;
+  remove(source: string): Promise<boolean>;
+  pause(host: string, until: number): Promise<void>;
+  /** `target` is a domain or an identifier. Gives whether anything changed. */
+  setBlocked(target: string, blocked: boolean): Promise<boolean>;
+  /** Only a hash of the secret is kept. */
+  createToken(scope: Scope, label?: string): Promise<Token & { secret: string }>;
+  revokeToken(id: string): Promise<boolean>;
+  /** Applies the snapshot of source `registration:<identifier>` and starts or replaces its lease. */
+  register(
+    snapshot: Snapshot,
+    terms: Pick<Lease, "identifier" | "ttlSeconds" | "healthUrl">,
+  ): Promise<Lease & { created: boolean }>;
+  /** Undefined when there is no lease, or it has run out. */
+  renew(identifier: string): Promise<Lease | undefined>;
+  unregister(identifier: string): Promise<boolean>;
+  /** Counts a poll of the lease's `healthUrl`, and gives the failures in a row. */
+  notePoll(identifier: string, healthy: boolean): Promise<number>;
+  /** Ends the leases that have run out, and gives their identifiers. Writes nothing when there are none. */
+  expireLeases(): Promise<string[]>;
+  /** A reading without `health` records only that the endpoint could not be asked this time. */
+  noteHealth(source: string, readings: (Pick<HealthReading, "url"> & Partial<HealthReading>)[]): Promise<void>;
+  /** Drops old changes, history and pauses, so that the database stops growing. */
+  prune(): Promise<void>;
+}
+
+/** The record of what sources said and what operators decided. SQLite and PostgreSQL each keep it. */
+export interface Store extends StoreReader, StoreWriter {
+  close(): Promise<void>;
+}

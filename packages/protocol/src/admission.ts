@@ -1,6 +1,7 @@
-import { isWithinDomain } from "./domain.js";
+import { isWithinDomain, normalDomain } from "./domain.js";
 import { AUTHORITIES, type Authority, type IndexedEntry } from "./entry.js";
-import { publisherOf } from "./identifier.js";
+import { InputError } from "./errors.js";
+import { isIdentifier, publisherOf } from "./identifier.js";
 import { hostOfSource } from "./source.js";
 
 /** What an operator admits. An empty object admits everything. */
@@ -26,6 +27,13 @@ export function refusalOf(admission: Admission, { identifier, ardex }: IndexedEn
   if (!isAllowedHost(admission, publisherOf(identifier) ?? ""))
     return "its publisher is not on this registry's allow-list";
   return undefined;
+}
+
+/** A block's target in normal form. Throws InputError for anything but a domain or an identifier. */
+export function blockTarget(text: string): string {
+  const target = isIdentifier(text) ? text : normalDomain(text.replace(/^https?:\/\/|\/$/gi, ""));
+  if (target) return target;
+  throw new InputError(`${JSON.stringify(text)} is neither a domain nor a urn:air: identifier`);
 }
 
 /** Blocks hold identifiers and domains. A domain covers its subdomains. */

@@ -1,0 +1,46 @@
+import { visit } from "jsonc-parser";
+import { LRUCache } from "lru-cache";
+
+const MOST_DUPLICATES = 1000;
+const WHOLE_DOCUMENT = "";
+
+/** Every signed entry of a manifest asks about the same text. */
+const recentDocuments = new LRUCache<string, string[]>({
+  max: 16,
+  maxSize: 32 * 1024 * 1024,
+  sizeCalculation: (_, text): number => text.length + 1,
+  memoMethod: findDuplicates,
+});
+
+/** The JSON Pointer of a repeated key that makes the value at `path` ambiguous: one inside it, or on the way to it. */
+export function duplicateKeyAt(text: string, path: string): string | undefined {
+  if (!/^\s*[{[]/.test(text)) return undefined;
+  const within = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
+  return recentDocuments.memo(text).find((duplicate) => within(duplicate, path) || within(path, duplicate));
+}
+
+function findDuplicates(text: string): string[] {
+  const duplicates: string[] = [];
+  const openObjects: Set<string>[] = [];
+  try {
+    visit(text, {
+      onObjectBegin: (): void => void openObjects.push(new Set()),
+      onObjectEnd: (): void => void openObjects.pop(),
+      onObjectProperty(key, _offset, _length, _line, _column, pathOfObject): void {
+        const keys = openObjects.at(-1);
+        if (keys?.has(key) && duplicates.push(pointerTo([...pathOfObject(), key])) > MOST_DUPLICATES) {
+          throw new RangeError("too many repeated keys");
+        }
+        keys?.add(key);
+      },
+    });
+  } catch {
+    // Also a stack overflow, from deep nesting that a repeated key hid from the depth limit.
+    return [WHOLE_DOCUMENT];
+  }
+  return duplicates;
+}
+
+function pointerTo(path: (string | number)[]): string {
+  return path.map((part) => `/${String(part).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+}

@@ -1,0 +1,46 @@
+import { isObject, type JsonObject } from "#protocol/json";
+
+export const CATALOG_PROFILE = "did-web-v1";
+export const CATALOG_JWS_TYPE = "ai-catalog-trust-manifest+jws";
+
+/** The first is the right spelling; ARD's own schema has the second. */
+const SINGULAR_MEMBERS = ["trustManifest", "TrustManifest"];
+
+export interface TrustManifest {
+  value: JsonObject;
+  /** A JSON Pointer from the entry. */
+  path: string;
+  /** An item of `trustManifests`, where other parties may speak too. `trustManifest` is the publisher's alone. */
+  isContribution: boolean;
+}
+
+/** The two published forms of a signature, in common terms. Nothing here has been checked. */
+export interface SignedClaim extends TrustManifest {
+  form: "ietf" | "ai-catalog";
+  signer: unknown;
+  jws: unknown;
+  /** What the JWS must cover. */
+  payload: JsonObject;
+  /** The object that holds `issuedAt` and `expiresAt`. */
+  period: JsonObject;
+}
+
+export function trustManifestsOf(raw: JsonObject): TrustManifest[] {
+  const contributions: unknown[] = Array.isArray(raw.trustManifests) ? raw.trustManifests : [];
+  return [
+    ...SINGULAR_MEMBERS.map((member) => ({ value: raw[member], path: `/${member}`, isContribution: false })),
+    ...contributions.map((value, index) => ({ value, path: `/trustManifests/${index}`, isContribution: true })),
+  ].filter((manifest): manifest is TrustManifest => isObject(manifest.value));
+}
+
+export function signedClaimOf(manifest: TrustManifest): SignedClaim | undefined {
+  const { signature, ...claims } = manifest.value;
+  if (signature === undefined || signature === null || signature === "") return undefined;
+  if (!isObject(signature)) {
+    return { ...manifest, form: "ietf", signer: claims.identity, jws: signature, payload: claims, period: claims };
+  }
+  const { jws, ...period } = signature;
+  const { additionalSignatures: _reserved, ...covered } = claims;
+  const payload = { ...covered, signature: period };
+  return { ...manifest, form: "ai-catalog", signer: signature.signer, jws, payload, period };
+}

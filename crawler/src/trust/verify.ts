@@ -1,0 +1,140 @@
+import type { Signature } from "#protocol/entry";
+import type { Finding } from "#protocol/finding";
+import { asObject, asObjects, withoutBlanks } from "#protocol/json";
+import type { ListedEntry } from "#protocol/listing";
+import { payloadsOfCard, verifyCardSignature } from "./card-signature.js";
+import { canonicalBytes, digestOf, isDigest } from "./digest.js";
+import { type Evidence, verifyClaim } from "./entry-signature.js";
+import { bestOutcome, Failure, failureOf, quoted } from "./failure.js";
+import { trustFinding } from "./findings.js";
+import { checkAlignment, didOf, domainOfIdentity } from "./identity.js";
+import type { Load } from "./keys.js";
+import { type SignedClaim, signedClaimOf, trustManifestsOf } from "./trust-manifests.js";
+
+/** Checked for each of: the publisher's own, other parties' and an agent card's. */
+const MOST_SIGNATURES = 4;
+
+export interface EntryToVerify {
+  listed: ListedEntry;
+  documentUrl?: string;
+  /** The JSON that `listed.path` points into, to look for repeated keys. */
+  documentText?: string;
+  /** `url` is where the redirects ended, and `bytes` is the whole body as served. */
+  artifact?: { url?: string; bytes?: Uint8Array; value?: unknown };
+}
+
+export interface Verdict {
+  signature?: Signature;
+  /** The publisher's domain, when it signed this very entry. */
+  signer?: string;
+  findings: Finding[];
+}
+
+export async function verifyEntry(given: EntryToVerify, { load, now }: { load: Load; now: number }): Promise<Verdict> {
+  const { listed, documentUrl, documentText } = given;
+  const claims = trustManifestsOf(listed.raw).flatMap((manifest) => signedClaimOf(manifest) ?? []);
+  const isOwn = ({ isContribution, signer }: SignedClaim): boolean =>
+    !isContribution || typeof signer !== "string" || domainOfIdentity(signer) === listed.publisher;
+  const evidence = { listed, documentText, actualDigest: actualDigestOf(given), load, now };
+
+  const own = await verifyOwn(claims.filter(isOwn), evidence);
+  const endorsements = await verifyEndorsements(
+    claims.filter((claim) => !isOwn(claim)),
+    evidence,
+  );
+  const card = await verifyCard(given, load);
+  const aboutEntry = [...checkIdentities(listed), ...checkDigest(evidence), ...own.findings, ...endorsements];
+  const located = aboutEntry.map((finding) => ({ ...finding, url: documentUrl, path: listed.path + finding.path }));
+  return {
+    ...withoutBlanks({ signature: own.signature ?? card.signature, signer: own.signer }),
+    findings: [...located.map(withoutBlanks), ...card.findings],
+  };
+}
+
+/** Of the artifact that will be served, so that an entry with both `url` and `data` cannot show one and sign the other. */
+function actualDigestOf({ listed: { raw, entry }, artifact }: EntryToVerify): string | undefined {
+  if (!isDigest(raw.digest)) return undefined;
+  const bytes = entry.data ? canonicalBytes(entry.data) : artifact?.bytes;
+  return bytes && digestOf(bytes, raw.digest);
+}
+
+function checkIdentities({ raw, publisher }: ListedEntry): Finding[] {
+  return trustManifestsOf(raw).flatMap(({ value: { identity }, path, isContribution }) => {
+    if (isContribution || !publisher || typeof identity !== "string") return [];
+    return checkAlignment(identity, publisher, `${path}/identity`) ?? [];
+  });
+}
+
+function checkDigest({ listed: { raw }, actualDigest }: Evidence): Finding[] {
+  const at = { path: "/digest" };
+  if (raw.digest === undefined || raw.digest === null) return [];
+  if (!isDigest(raw.digest)) return [trustFinding("digest-malformed", `The digest is ${quoted(raw.digest)}.`, at)];
+  if (!actualDigest || actualDigest === raw.digest) return [];
+  return [trustFinding("digest-mismatch", `The digest is ${raw.digest}, but the artifact's is ${actualDigest}.`, at)];
+}
+
+async function verifyOwn(claims: SignedClaim[], evidence: Evidence): Promise<Verdict> {
+  const { publisher } = evidence.listed;
+  const findings = tooMany(claims.length, "/trustManifests");
+  const outcomes: Signature[] = [];
+  for (const claim of claims.slice(0, MOST_SIGNATURES)) {
+    const failure = (await failureOf(() => verifyClaim(claim, evidence))) ?? notThePublisher(claim, publisher);
+    outcomes.push(failure?.outcome ?? "verified");
+    if (failure) findings.push(findingFor(`signature-${failure.outcome}`, "The signature", failure, pathOf(claim)));
+  }
+  const signature = bestOutcome(outcomes);
+  return { signature, signer: signature === "verified" ? publisher : undefined, findings };
+}
+
+function notThePublisher({ signer }: SignedClaim, publisher: string | undefined): Failure | undefined {
+  if (publisher && signer === didOf(publisher)) return undefined;
+  const cause = `${quoted(signer)} signed it, but the identifier names ${publisher ?? "no publisher"}`;
+  const fix = "Sign as exactly the domain in the identifier. Another party's endorsement belongs in trustManifests.";
+  return new Failure("invalid", "publisher", cause, fix);
+}
+
+async function verifyEndorsements(claims: SignedClaim[], evidence: Evidence): Promise<Finding[]> {
+  const findings = tooMany(claims.length, "/trustManifests");
+  for (const claim of claims.slice(0, MOST_SIGNATURES)) {
+    const failure = await failureOf(() => verifyClaim(claim, evidence));
+    const what = `The endorsement by ${quoted(claim.signer)}`;
+    const message = failure ? `${what} stops at ${failure.explanation}.` : `${what} verifies.`;
+    findings.push(
+      trustFinding(failure ? "endorsement-failed" : "third-party-endorsement", message, { path: pathOf(claim) }),
+    );
+  }
+  return findings;
+}
+
+async function verifyCard({ listed, documentUrl, artifact }: EntryToVerify, load: Load): Promise<Verdict> {
+  const { data, url: entryUrl } = listed.entry;
+  const card = asObject(data ?? artifact?.value);
+  const signatures = asObjects(card.signatures);
+  if (!signatures.some((signature) => "protected" in signature)) return { findings: [] };
+  const url = data ? documentUrl : (artifact?.url ?? entryUrl);
+  const path = `${data ? `${listed.path}/data` : ""}/signatures`;
+  const payloads = payloadsOfCard(card);
+  const findings = tooMany(signatures.length, path);
+  const outcomes: Signature[] = [];
+  for (const [index, signature] of signatures.slice(0, MOST_SIGNATURES).entries()) {
+    const failure = await failureOf(() => verifyCardSignature(signature, payloads, url, load));
+    outcomes.push(failure?.outcome ?? "verified");
+    if (!failure) continue;
+    findings.push(findingFor(`card-signature-${failure.outcome}`, "The card's signature", failure, `${path}/${index}`));
+  }
+  return { signature: bestOutcome(outcomes), findings: findings.map((finding) => withoutBlanks({ ...finding, url })) };
+}
+
+function findingFor(code: Parameters<typeof trustFinding>[0], what: string, failure: Failure, path: string): Finding {
+  const verb = failure.outcome === "invalid" ? "fails at" : "cannot be checked at";
+  return trustFinding(code, `${what} ${verb} ${failure.explanation}.`, { path, fix: failure.fix });
+}
+
+function tooMany(count: number, path: string): Finding[] {
+  if (count <= MOST_SIGNATURES) return [];
+  return [trustFinding("too-many-signatures", `Only the first ${MOST_SIGNATURES} of ${count} were checked.`, { path })];
+}
+
+function pathOf(claim: SignedClaim): string {
+  return `${claim.path}/signature`;
+}

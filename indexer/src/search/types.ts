@@ -77,6 +77,6 @@ export interface SearchWriter {
   add(row: number, entry: IndexedEntry, standing: { latest: boolean }): void;
   /** Called before the `entries` row is deleted. */
   remove(row: number): void;
-  /** Drops bookkeeping older than `before`. A reader that was further behind loads afresh. */
-  prune(before: number): void;
+  /** Drops all but the newest bookkeeping. A reader that was further behind loads afresh. */
+  prune(): void;
 }

@@ -1,0 +1,66 @@
+import type { IndexedEntry } from "#protocol/entry";
+import { publisherOf } from "#protocol/identifier";
+import { isObject } from "#protocol/json";
+import { type Context, expandKey, expandRoot, isLiteralRoot, readContext } from "./context.js";
+
+/** The path under which the index notes the branches that an entry has but that are left out of it. */
+export const BRANCHES = "";
+
+const LONGEST_INDEXED_PATH = 200;
+/** Schemas, prose and the depths of inline artifacts are most of an index's bytes, and are seldom filtered on. */
+const UNINDEXED =
+  /^(?:ardex\.operations\.(?:description|examples|inputSchema|outputSchema)|data\.(?:[^.]*\.)?description|data(?:\.[^.]*){3})(?=\.|$)/;
+/** What Ardex vouches for. No other key can be made to stand for these, by dots or by a context. */
+const RESERVED = /^(?:ardex(?:\.|$)|identifier$|publisher$|$)/;
+
+type Visit = (path: string, value: string) => void;
+
+/** The branch that a path lies in, if the path is left out of the index and has to be read from entries. */
+export function unindexedBranch(path: string): string | undefined {
+  return UNINDEXED.exec(path)?.[0] ?? (path.length > LONGEST_INDEXED_PATH ? "long" : undefined);
+}
+
+/** Calls `visit` with each indexed path and value, and with each branch that was left out. */
+export function visitFacts(entry: IndexedEntry, visit: Visit): void {
+  walkEntry(entry, visit, (path) => {
+    const branch = unindexedBranch(path);
+    if (branch) visit(BRANCHES, branch);
+    return !branch;
+  });
+}
+
+/** The distinct values at a path, as text. Lists are looked through at every level. */
+export function valuesAt(entry: IndexedEntry, wanted: string): string[] {
+  const values = new Set<string>();
+  walkEntry(
+    entry,
+    (path, value) => path === wanted && values.add(value),
+    (path) => wanted.startsWith(path),
+  );
+  return [...values];
+}
+
+function walkEntry(entry: IndexedEntry, visit: Visit, enters: (path: string) => boolean): void {
+  const walk = (value: unknown, path: string, context?: Context): void => {
+    if (Array.isArray(value)) {
+      for (const item of value) walk(item, path, context);
+    } else if (isObject(value)) {
+      for (const [key, member] of Object.entries(value)) {
+        const inner = `${path}.${context ? expandKey(key, context) : key}`;
+        if (enters(inner)) walk(member, inner, context);
+      }
+    } else if (value !== null && value !== undefined) visit(path, String(value));
+  };
+
+  visit("publisher", publisherOf(entry.identifier) ?? "");
+  const context = readContext(entry["@context"]);
+  for (const [key, value] of Object.entries(entry)) {
+    const isOwn = key === "ardex" || key === "identifier" || (key === "publisher" && isObject(value));
+    const root = isOwn ? key : expandRoot(key, context);
+    const isPlain = isLiteralRoot(root) || key === "@context";
+    if ((isOwn || !RESERVED.test(root)) && enters(root)) walk(value, root, isPlain ? undefined : context);
+    // As it is spelled, too, for a query that binds no prefix.
+    const isRespelled = root !== key || (!isPlain && entry["@context"] !== undefined);
+    if (isRespelled && !RESERVED.test(key) && enters(key)) walk(value, key);
+  }
+}

@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import { siteOf } from "#protocol/domain";
+import { AUTHORITIES, type IndexedEntry } from "#protocol/entry";
+import { publisherOf } from "#protocol/identifier";
+import { SKETCH_SIZE, sketchOf } from "./sketch.js";
+
+/** Byte offsets in the fixed-width record that a reader keeps of every row. A million load as one blob. */
+export const RECORD = { row: 0, site: 8, tie: 16, length: 24, latest: 28, authority: 29, sketch: 30 } as const;
+export const RECORD_BYTES: number = RECORD.sketch + 2 * SKETCH_SIZE;
+
+/** Orders entries that are otherwise equal, the same way on every node. */
+export function tieOf({ identifier, version }: IndexedEntry): number {
+  return numberOf(`${identifier} ${version ?? ""}`);
+}
+
+export function recordOf(
+  entry: IndexedEntry,
+  facts: { row: number; tie: number; length: number; latest: boolean },
+): Buffer {
+  const record = Buffer.allocUnsafe(RECORD_BYTES);
+  record.writeDoubleLE(facts.row, RECORD.row);
+  record.writeDoubleLE(numberOf(siteOf(publisherOf(entry.identifier) ?? "")), RECORD.site);
+  record.writeDoubleLE(facts.tie, RECORD.tie);
+  record.writeUInt32LE(facts.length, RECORD.length);
+  record.writeUInt8(Number(facts.latest), RECORD.latest);
+  record.writeUInt8(AUTHORITIES.indexOf(entry.ardex.authority), RECORD.authority);
+  for (const [at, hash] of sketchOf(entry).entries()) record.writeUInt16LE(hash, RECORD.sketch + 2 * at);
+  return record;
+}
+
+function numberOf(text: string): number {
+  return createHash("sha256").update(text).digest().readUIntBE(0, 6);
+}

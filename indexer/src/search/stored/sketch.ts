@@ -1,0 +1,41 @@
+import type { IndexedEntry } from "#protocol/entry";
+import { asTexts } from "#protocol/json";
+import { wordsOf } from "../../text/words.js";
+
+/** A sketch is the smallest hashes of an entry's words, in order, padded with zeros. */
+export const SKETCH_SIZE = 16;
+
+const LONGEST_TEXT = 2000;
+
+/** Names and numbers are left out where possible, since they are what a copier varies. */
+export function sketchOf({ displayName, description, ardex }: IndexedEntry): Uint16Array {
+  const described = [...asTexts(description), ...(ardex.operations ?? []).map(({ name }) => name)].join(" ");
+  const hashes = new Set<number>();
+  for (const { terms } of wordsOf((described || displayName).slice(0, LONGEST_TEXT))) {
+    for (const term of terms) if (!/^\d/.test(term)) hashes.add(hashOf(term));
+  }
+  const sketch = new Uint16Array(SKETCH_SIZE);
+  sketch.set(Uint16Array.from(hashes).sort().subarray(0, SKETCH_SIZE));
+  return sketch;
+}
+
+/** The share of their words that two entries have in common: exact for short texts, an estimate for long ones. */
+export function resemblance(sketches: Uint16Array, oneStart: number, otherStart: number): number {
+  let [one, other, shared, compared] = [oneStart, otherStart, 0, 0];
+  for (; compared < SKETCH_SIZE; compared++) {
+    const mine = sketches[one] || Number.POSITIVE_INFINITY;
+    const theirs = sketches[other] || Number.POSITIVE_INFINITY;
+    if (mine === theirs && mine === Number.POSITIVE_INFINITY) break;
+    if (mine === theirs) shared++;
+    if (mine <= theirs) one++;
+    if (theirs <= mine) other++;
+  }
+  return compared === 0 ? 0 : shared / compared;
+}
+
+/** FNV-1a, folded to 16 bits and never zero. */
+function hashOf(term: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
+  return ((hash >>> 16) ^ hash) & 0xffff || 1;
+}

@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import type { IndexedEntry } from "#protocol/entry";
+import { visitFacts } from "../../filter/facts.js";
+import type { Analysis } from "../../text/entry-terms.js";
+
+// FTS5 holds two kinds of token. `weather!6` is a term with its strength in that row, so that postings need neither
+// positions nor columns. `=tags=sea` is a path with one of its values.
+
+const LONGEST_VALUE = 120;
+const DIGEST_MARK = "#";
+const UNSAFE = /[^a-z0-9+./:@_\u0080-\ud7ff\ue000-\ufffd-]/g;
+const ESCAPED = /\^(..)|%(....)/g;
+
+/** Inclusive bounds on tokens. */
+export type TokenRange = [first: string, last: string];
+
+export function tokensOf(entry: IndexedEntry, { strengths }: Analysis): string {
+  const facts = new Set<string>();
+  visitFacts(entry, (path, value) => facts.add(factToken(path, value)));
+  let tokens = [...facts].join(" ");
+  for (const [term, strength] of strengths) tokens += ` ${term}!${strength.toString(16)}`;
+  return tokens;
+}
+
+export function isFactToken(token: string): boolean {
+  return token.startsWith("=");
+}
+
+export function termOfToken(token: string): string {
+  return token.slice(0, -2);
+}
+
+export function strengthOfToken(token: string): number {
+  return Number.parseInt(token.slice(-1), 16);
+}
+
+export function termRange(term: string): TokenRange {
+  return [`${term}!`, `${term}!g`];
+}
+
+export function prefixRange(prefix: string): TokenRange {
+  return [prefix, `${prefix}\u{10ffff}`];
+}
+
+export function pathPrefix(path: string): string {
+  return `=${escapeText(path)}=`;
+}
+
+export function prefixOfFact(token: string): string {
+  return token.slice(0, token.indexOf("=", 1) + 1);
+}
+
+export function factToken(path: string, value: string): string {
+  return pathPrefix(path) + escapeText(storedValue(value));
+}
+
+/** A long value is stored as a digest, which still serves to compare and to count. */
+export function storedValue(value: string): string {
+  if (value.length <= LONGEST_VALUE && !isDigest(value)) return value;
+  return DIGEST_MARK + createHash("sha256").update(value).digest("hex").slice(0, 24);
+}
+
+export function isDigest(stored: string): boolean {
+  return stored.length === 25 && stored.startsWith(DIGEST_MARK);
+}
+
+export function storedValueOfFact(token: string): string {
+  const escaped = token.slice(token.indexOf("=", 1) + 1);
+  return escaped.replace(ESCAPED, (_, short?: string, long?: string) =>
+    String.fromCharCode(Number.parseInt(short ?? long ?? "", 16)),
+  );
+}
+
+/** The tokenizer would fold capitals and split at other marks, and UTF-8 cannot hold half a surrogate pair. */
+function escapeText(text: string): string {
+  return text.replace(UNSAFE, (unit) => {
+    const code = unit.charCodeAt(0).toString(16);
+    return code.length <= 2 ? `^${code.padStart(2, "0")}` : `%${code}`;
+  });
+}

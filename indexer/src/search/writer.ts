@@ -1,0 +1,111 @@
+import type { Database } from "better-sqlite3";
+import type { IndexedEntry } from "#protocol/entry";
+import { analyseEntry } from "../text/entry-terms.js";
+import { plainName } from "../text/words.js";
+import { foldKeysOf } from "./stored/fold-keys.js";
+import { recordOf, tieOf } from "./stored/record.js";
+import { tokensOf } from "./stored/tokens.js";
+import type { SearchWriter } from "./types.js";
+
+/** Raise it with any change to what `add` writes. Databases are then rebuilt from their entries when opened. */
+const ANALYSER_VERSION = 1;
+/** A reader further behind than this reads postings again, which by then is the shorter wait. */
+const ADDITIONS_KEPT = 4000;
+const REMOVALS_KEPT = 1000;
+const REBUILD_BATCH = 1000;
+
+export function createSearchWriter(db: Database): SearchWriter {
+  const selectTimes = db
+    .prepare<[number], [number, number]>("SELECT created_at, updated_at FROM entries WHERE id = ?")
+    .raw();
+  const insertTerms = db.prepare("INSERT INTO search_terms (rowid, tokens) VALUES (?, ?)");
+  const insertRow = db.prepare("INSERT INTO search_rows VALUES (?, ?, ?, ?, ?, ?)");
+  const insertAddition = db.prepare("INSERT INTO search_additions VALUES (?, ?)");
+  const trimAdditions = db.prepare("DELETE FROM search_additions WHERE row <= ?");
+  const insertRemoval = db.prepare("INSERT INTO search_removals (row) VALUES (?)");
+  const trimRemovals = db.prepare(
+    "DELETE FROM search_removals WHERE seq <= (SELECT max(seq) FROM search_removals) - ?",
+  );
+  const deletions = [
+    "DELETE FROM search_terms WHERE rowid = ?",
+    "DELETE FROM search_rows WHERE row = ?",
+    "DELETE FROM search_additions WHERE row = ?",
+  ].map((sql) => db.prepare(sql));
+  const folds = createFoldWriter(db);
+
+  return {
+    add(row: number, entry: IndexedEntry, { latest }: { latest: boolean }): void {
+      const analysis = analyseEntry(entry);
+      const tokens = tokensOf(entry, analysis);
+      const tie = tieOf(entry);
+      const [createdAt, storedAt] = selectTimes.get(row) ?? [];
+      const updatedAt = Date.parse(entry.updatedAt ?? "") || storedAt;
+      const record = recordOf(entry, { row, tie, latest, length: analysis.length });
+      insertTerms.run(row, tokens);
+      insertRow.run(row, plainName(entry.displayName), createdAt, updatedAt, tie, record);
+      insertAddition.run(row, tokens);
+      trimAdditions.run(row - ADDITIONS_KEPT);
+      folds.add(row, entry);
+    },
+    remove(row: number): void {
+      for (const deletion of deletions) deletion.run(row);
+      insertRemoval.run(row);
+      folds.remove(row);
+    },
+    prune(): void {
+      trimRemovals.run(REMOVALS_KEPT);
+    },
+  };
+}
+
+export function rebuildIfAnalyserChanged(db: Database): void {
+  const version = db.prepare("SELECT version FROM search_analyser").pluck();
+  if (version.get() === ANALYSER_VERSION) return;
+  db.transaction(() => {
+    // Another process may have done it while this one waited for the lock.
+    if (version.get() !== ANALYSER_VERSION) rebuild(db);
+  }).immediate();
+}
+
+function rebuild(db: Database): void {
+  db.exec(`
+    INSERT INTO search_terms (search_terms) VALUES ('delete-all');
+    DELETE FROM search_rows;
+    DELETE FROM search_additions;
+    DELETE FROM search_fold_keys;
+    DELETE FROM search_folds;
+    UPDATE search_analyser SET version = ${ANALYSER_VERSION};
+  `);
+  const writer = createSearchWriter(db);
+  const batch = db.prepare<[number], { id: number; latest: number; body: string }>(
+    `SELECT id, latest, body FROM entries WHERE id > ? AND served ORDER BY id LIMIT ${REBUILD_BATCH}`,
+  );
+  for (let rows = batch.all(0); rows.length > 0; rows = batch.all(rows.at(-1)?.id ?? 0)) {
+    for (const { id, latest, body } of rows) writer.add(id, JSON.parse(body), { latest: latest === 1 });
+  }
+}
+
+function createFoldWriter(db: Database): { add(row: number, entry: IndexedEntry): void; remove(row: number): void } {
+  const insertKey = db.prepare("INSERT OR IGNORE INTO search_fold_keys VALUES (?, ?, ?)");
+  const selectKeys = db.prepare<[number], string>("SELECT key FROM search_fold_keys WHERE row = ?").pluck();
+  const deleteKeys = db.prepare("DELETE FROM search_fold_keys WHERE row = ?");
+  const hasKey = db.prepare("SELECT 1 FROM search_fold_keys WHERE key = ? AND owns = ?");
+  const isServed = db.prepare("SELECT 1 FROM entries WHERE identifier = ? AND served");
+  const noteFold = db.prepare("INSERT OR REPLACE INTO search_folds VALUES (?, ?)");
+  const deleteFold = db.prepare("DELETE FROM search_folds WHERE key = ?");
+  return {
+    add(row: number, entry: IndexedEntry): void {
+      const { keys, owns } = foldKeysOf(entry);
+      for (const key of keys) {
+        insertKey.run(row, key, Number(owns));
+        if (hasKey.get(key, Number(!owns)) || (!owns && isServed.get(key))) noteFold.run(key, row);
+      }
+      if (hasKey.get(entry.identifier, 0)) noteFold.run(entry.identifier, row);
+    },
+    remove(row: number): void {
+      const keys = selectKeys.all(row);
+      deleteKeys.run(row);
+      for (const key of keys) if (!hasKey.get(key, 0)) deleteFold.run(key);
+    },
+  };
+}

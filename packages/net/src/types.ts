@@ -4,6 +4,8 @@ export interface Access {
   typedOrigins?: string[];
   /** The job is itself internal, so the `internal` domains and ranges are open to it. */
   internal?: boolean;
+  /** The host that made the job internal. It is reached only at internal addresses, whatever DNS says later. */
+  home?: string;
   /** Send each origin's `sourceTokens` bearer token. */
   credentials?: boolean;
 }
@@ -32,7 +34,9 @@ export interface HttpRequest {
   method?: "GET" | "HEAD" | "POST" | "PUT" | "DELETE";
   headers?: Record<string, string>;
   body?: string | Uint8Array;
-  /** After decompression. */
+  /** Asks to switch to this protocol. A 101 is given back as the answer, and its socket is closed. */
+  upgrade?: string;
+  /** After decompression. Of a redirect's or an error's body, only the start is kept. */
   maxBytes: number;
   /** Keep the first `maxBytes` instead of failing with `too-large`. */
   truncate?: boolean;
@@ -91,12 +95,15 @@ export interface Dns {
 }
 
 export interface Network {
-  /** One request, with no redirect followed. Any status is an answer; anything else throws a NetError. */
+  /**
+   * One request, with no redirect followed. Any status is an answer; anything else throws a NetError, except that
+   * aborting throws the signal's reason.
+   */
   request(request: HttpRequest): Promise<HttpResponse>;
-  /** A standard `fetch` through the guard. It follows redirects, and drops credentials when the origin changes. */
+  /** A `fetch` through the guard. It reads whole bodies, and drops credentials when a redirect changes origin. */
   fetcher(access: Access, maxBytes: number): typeof fetch;
   dns: Dns;
-  /** Whether the host is under an `internal` domain or resolves into an `internal` range. */
+  /** Whether the host is under an `internal` domain or resolves only into `internal` ranges. */
   isInternal(host: string): Promise<boolean>;
   close(): Promise<void>;
 }

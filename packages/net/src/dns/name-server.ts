@@ -1,0 +1,112 @@
+import { randomInt } from "node:crypto";
+import { createSocket, type Socket } from "node:dgram";
+import { once } from "node:events";
+import { connect, isIP } from "node:net";
+import dnsPacket, { type DecodedPacket, type Packet, type Question } from "dns-packet";
+
+// The size that crosses the internet without fragments.
+const EDNS = { type: "OPT", name: ".", udpPayloadSize: 1232 } as dnsPacket.OptAnswer;
+// A socket for each query is slow, and one for good makes its port easy to guess for a forger.
+const QUERIES_PER_SOCKET = 128;
+
+interface Waiter {
+  question: Question;
+  settle(outcome: DecodedPacket | Error): void;
+}
+
+interface Channel {
+  socket: Socket;
+  connected: Promise<unknown>;
+  waiters: Map<number, Waiter>;
+  queries: number;
+}
+
+/** One DNS server, asked over UDP and, when the answer does not fit, over TCP. */
+export class NameServer {
+  private readonly host: string;
+  private readonly port: number;
+  private readonly channels = new Set<Channel>();
+  private current?: Channel;
+
+  constructor(host: string, port: number) {
+    this.host = host;
+    this.port = port;
+  }
+
+  async ask(question: Question, timeoutMs: number): Promise<DecodedPacket> {
+    const reply = await this.askOverUdp(question, timeoutMs);
+    return reply.flag_tc ? this.askOverTcp(question, timeoutMs) : reply;
+  }
+
+  close(): void {
+    for (const channel of this.channels) this.fail(channel, new Error("the network was closed"));
+  }
+
+  private askOverUdp(question: Question, timeoutMs: number): Promise<DecodedPacket> {
+    const channel = this.current ?? this.open();
+    this.current = ++channel.queries < QUERIES_PER_SOCKET ? channel : undefined;
+    let id = randomInt(0x1_0000);
+    while (channel.waiters.has(id)) id = randomInt(0x1_0000);
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => settle(new Error("the DNS server did not answer")), timeoutMs);
+      const settle = (outcome: DecodedPacket | Error): void => {
+        clearTimeout(timer);
+        channel.waiters.delete(id);
+        this.closeIfSpent(channel);
+        if (outcome instanceof Error) reject(outcome);
+        else resolve(outcome);
+      };
+      channel.waiters.set(id, { question, settle });
+      channel.connected.then(() => channel.socket.send(dnsPacket.encode(queryOf(id, question)))).catch(settle);
+    });
+  }
+
+  private async askOverTcp(question: Question, timeoutMs: number): Promise<DecodedPacket> {
+    const socket = connect({ host: this.host, port: this.port, signal: AbortSignal.timeout(timeoutMs) });
+    socket.write(dnsPacket.streamEncode(queryOf(0, question)));
+    let received = Buffer.alloc(0);
+    for await (const chunk of socket) {
+      received = Buffer.concat([received, chunk]);
+      const isWhole = received.length >= 2 && received.length >= 2 + received.readUInt16BE();
+      if (isWhole) return dnsPacket.decode(received.subarray(2));
+    }
+    throw new Error("the DNS server hung up");
+  }
+
+  private open(): Channel {
+    const socket = createSocket(isIP(this.host) === 6 ? "udp6" : "udp4").unref();
+    const channel: Channel = { socket, connected: once(socket, "connect"), waiters: new Map(), queries: 0 };
+    socket.on("error", (error) => this.fail(channel, error));
+    socket.on("message", (message) => deliver(message, channel.waiters));
+    socket.connect(this.port, this.host);
+    this.channels.add(channel);
+    return channel;
+  }
+
+  private fail(channel: Channel, error: Error): void {
+    if (this.current === channel) this.current = undefined;
+    for (const waiter of channel.waiters.values()) waiter.settle(error);
+    this.closeIfSpent(channel);
+  }
+
+  private closeIfSpent(channel: Channel): void {
+    if (channel !== this.current && channel.waiters.size === 0 && this.channels.delete(channel)) channel.socket.close();
+  }
+}
+
+function queryOf(id: number, question: Question): Packet {
+  return { type: "query", id, flags: dnsPacket.RECURSION_DESIRED, questions: [question], additionals: [EDNS] };
+}
+
+function deliver(message: Buffer, waiters: Map<number, Waiter>): void {
+  const waiter = message.length >= 2 ? waiters.get(message.readUInt16BE()) : undefined;
+  if (!waiter) return;
+  try {
+    const reply = dnsPacket.decode(message);
+    const { name, type } = reply.questions?.[0] ?? {};
+    const { question } = waiter;
+    if (type === question.type && name?.toLowerCase() === question.name.toLowerCase()) waiter.settle(reply);
+  } catch {
+    waiter.settle(new Error("the DNS server's answer is malformed"));
+  }
+}

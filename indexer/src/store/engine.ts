@@ -1,0 +1,87 @@
+import type { IndexedEntry } from "#protocol/entry";
+
+export type Value = string | number | Uint8Array | null;
+/** A list stands for the `?` in `IN (?)`. */
+export type Parameter = Value | string[] | number[];
+export type Row = Record<string, Value>;
+
+export type EntryRow = {
+  source_id: number;
+  identifier: string;
+  version: string;
+  served: number;
+  latest: number;
+  created_at: number;
+  updated_at: number;
+  /** Of the entry without health. */
+  hash: string;
+  body: string;
+};
+
+export interface EntrySwap {
+  removed: { id: number; served: number }[];
+  /** `entry` is `row.body` already parsed, where that is at hand. */
+  added: { row: EntryRow; entry?: IndexedEntry }[];
+}
+
+type Later<T> = T | Promise<T>;
+
+/** One transaction's connection. The SQL given to it is the part that SQLite and PostgreSQL share. */
+export interface Session {
+  query(sql: string, parameters: Parameter[]): Later<unknown[]>;
+  /** There is at least one row, and all have the same members. */
+  insert(table: string, rows: Row[], onConflict: string): Later<void>;
+  /** The only way that `entries` is written, so that a search index beside it can keep in step. */
+  swapEntries(swap: EntrySwap): Later<void>;
+  /** Keeps other writers off these identifiers until the transaction ends. At most once in a `write`. */
+  lockIdentifiers(identifiers: string[]): Later<void>;
+}
+
+/**
+ * Work on the database, as a generator that yields at each statement. SQLite runs it to the end in one go, since its
+ * transactions must not span an `await`, and PostgreSQL awaits each statement. So every rule is written once.
+ */
+export type Steps<T> = Generator<(session: Session) => unknown, T, unknown>;
+
+/** `glance` is a single read, `read` sees one moment, `write` may run beside other writers, and `alone` may not. */
+export type Mode = "glance" | "read" | "write" | "alone";
+
+/** All that differs between the two databases. */
+export interface Engine {
+  /** One transaction. Throws UnavailableError when the database is locked, full or unreachable. */
+  run<T>(mode: Mode, steps: Steps<T>): Promise<T>;
+  bytes(): Promise<number>;
+  /** Drops the engine's own bookkeeping. */
+  tidy(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function* all<R>(sql: string, ...parameters: Parameter[]): Steps<R[]> {
+  return (yield (session): unknown => session.query(sql, parameters)) as R[];
+}
+
+export function* first<R>(sql: string, ...parameters: Parameter[]): Steps<R | undefined> {
+  return (yield* all<R>(sql, ...parameters))[0];
+}
+
+export function* run(sql: string, ...parameters: Parameter[]): Steps<void> {
+  yield* all(sql, ...parameters);
+}
+
+export function* insert(table: string, rows: Row[], onConflict: string = ""): Steps<void> {
+  if (rows.length > 0) yield (session): unknown => session.insert(table, rows, onConflict);
+}
+
+export function* swapEntries(swap: EntrySwap): Steps<void> {
+  if (swap.removed.length + swap.added.length > 0) yield (session): unknown => session.swapEntries(swap);
+}
+
+export function* lockIdentifiers(identifiers: string[]): Steps<void> {
+  if (identifiers.length > 0) yield (session): unknown => session.lockIdentifiers(identifiers);
+}
+
+/** Every number column is an integer, and PostgreSQL's text cannot hold NUL. */
+export function storable(value: Value): Value {
+  if (typeof value === "number") return Math.min(Math.round(value), Number.MAX_SAFE_INTEGER);
+  return typeof value === "string" && value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value;
+}

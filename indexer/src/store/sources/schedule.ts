@@ -1,0 +1,95 @@
+import { isBlockedHost } from "#protocol/admission";
+import type { Outcome } from "#protocol/snapshot";
+import { ADDED_BY, type AddedBy, hostOfSource } from "#protocol/source";
+import type { SourceRecord } from "#protocol/store";
+import { blocksAmong } from "../access/block-list.js";
+import { groupBy } from "../collections.js";
+import { all, first, insert, run, type Steps } from "../engine.js";
+import type { Ledger } from "../log/ledger.js";
+import { countSource, moreTrusted, recordOf, type SourceRow } from "./source-row.js";
+
+const OUTCOMES: Outcome[] = ["indexed", "queued", "failed", "empty"];
+const LANES = ADDED_BY.flatMap((addedBy) => OUTCOMES.map((outcome) => ({ addedBy, outcome })));
+const DUE_IN_EACH_LANE = LANES.map(
+  ({ addedBy, outcome }) => `SELECT * FROM (
+    SELECT * FROM sources WHERE added_by = '${addedBy}' AND outcome = '${outcome}' AND blocked = 0 AND next_at <= ?
+    ORDER BY next_at LIMIT ?) AS lane`,
+).join(" UNION ALL ");
+
+/**
+ * Sources wait in a lane for each way of being added and each last outcome, and the lanes take turns. So a flood of
+ * submissions cannot hold up the operator's sources, nor a million new seeds the publishers already found.
+ */
+export function* dueSources(now: number, limit: number): Steps<SourceRecord[]> {
+  const rows = yield* all<SourceRow>(DUE_IN_EACH_LANE, ...LANES.flatMap(() => [now, limit]));
+  rows.sort((one, other) => (one.next_at ?? 0) - (other.next_at ?? 0) || one.id - other.id);
+  const laneOf = (row: SourceRow): number =>
+    ADDED_BY.indexOf(row.added_by) * OUTCOMES.length + OUTCOMES.indexOf(row.outcome);
+  return [...groupBy(rows, laneOf)]
+    .flatMap(([lane, waiting]) => waiting.map((row, turn) => ({ row, place: turn * LANES.length + lane })))
+    .sort((one, other) => one.place - other.place)
+    .slice(0, limit)
+    .map(({ row }) => recordOf(row));
+}
+
+/** `names` are distinct. Gives the number that were new. */
+export function* enqueueSources(ledger: Ledger, names: string[], addedBy: AddedBy, hurry: boolean): Steps<number> {
+  const known = yield* all<SourceRow>("SELECT id, name, added_by, outcome FROM sources WHERE name IN (?)", names);
+  const promoted = known.filter(({ added_by }) => moreTrusted(added_by, addedBy) !== added_by);
+  for (const row of promoted) {
+    countSource(ledger, row, -1);
+    countSource(ledger, { ...row, added_by: addedBy }, 1);
+  }
+  const idsOf = (rows: SourceRow[]): number[] => rows.map(({ id }) => id);
+  if (promoted.length > 0) yield* run("UPDATE sources SET added_by = ? WHERE id IN (?)", addedBy, idsOf(promoted));
+  if (hurry)
+    yield* run("UPDATE sources SET next_at = ? WHERE id IN (?) AND next_at > ?", ledger.now, idsOf(known), ledger.now);
+
+  const knownNames = new Set(known.map(({ name }) => name));
+  const added = names.filter((name) => !knownNames.has(name));
+  const hosts = added.map(hostOfSource);
+  const blocks = yield* blocksAmong(hosts);
+  const queued = { added_by: addedBy, outcome: "queued" } as const;
+  yield* insert(
+    "sources",
+    added.map((name, index) => ({
+      name,
+      ...queued,
+      blocked: Number(isBlockedHost(blocks, hosts[index])),
+      next_at: ledger.now,
+    })),
+  );
+  countSource(ledger, queued, added.length);
+  return added.length;
+}
+
+export function* listSources({
+  after = "",
+  limit,
+  outcome,
+}: {
+  after?: string;
+  limit: number;
+  outcome?: Outcome;
+}): Steps<SourceRecord[]> {
+  const page = "name > ? ORDER BY name LIMIT ?";
+  const rows = yield* outcome
+    ? all<SourceRow>(`SELECT * FROM sources WHERE outcome = ? AND ${page}`, outcome, after, limit)
+    : all<SourceRow>(`SELECT * FROM sources WHERE ${page}`, after, limit);
+  return rows.map(recordOf);
+}
+
+export function* pausedUntil(host: string, now: number): Steps<number | undefined> {
+  return (yield* first<{ ends_at: number }>("SELECT ends_at FROM pauses WHERE host = ? AND ends_at > ?", host, now))
+    ?.ends_at;
+}
+
+/** A pause is never shortened: two requests that were refused at once may report in either order. */
+export function pause(host: string, until: number): Steps<void> {
+  const longer = "ON CONFLICT (host) DO UPDATE SET ends_at = excluded.ends_at WHERE excluded.ends_at > pauses.ends_at";
+  return insert("pauses", [{ host, ends_at: until }], longer);
+}
+
+export function prunePauses(now: number): Steps<void> {
+  return run("DELETE FROM pauses WHERE ends_at <= ?", now);
+}

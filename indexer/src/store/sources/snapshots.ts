@@ -1,0 +1,88 @@
+import { isBlockedHost } from "#protocol/admission";
+import type { Snapshot, SourceContent } from "#protocol/snapshot";
+import { hostOfSource, isCrawlable } from "#protocol/source";
+import type { Applied, ApplyOptions } from "#protocol/store";
+import { blocksAmong } from "../access/block-list.js";
+import { run, type Steps } from "../engine.js";
+import { noteIfUnchanged, type Readings, replaceEndpoints } from "../entries/endpoints.js";
+import { readEntries, replaceEntries } from "../entries/entries.js";
+import { withoutHealth } from "../entries/health.js";
+import type { Ledger } from "../log/ledger.js";
+import { readDocuments, replaceDocuments } from "./documents.js";
+import { saveReport } from "./reports.js";
+import { countSource, findSource, holdOrAddSource, holdSource, moreTrusted, type SourceRow } from "./source-row.js";
+import { countCrawl } from "./status.js";
+
+export function* readContent(name: string): Steps<SourceContent | undefined> {
+  const source = yield* findSource(name);
+  if (!source || source.checked_at === null) return undefined;
+  return {
+    documents: yield* readDocuments(source.id),
+    entries: source.entries > 0 ? yield* readEntries(source.id) : [],
+  };
+}
+
+export function* applySnapshot(ledger: Ledger, snapshot: Snapshot, options: ApplyOptions): Steps<Applied> {
+  const source = yield* holdOrAddSource(snapshot.source, options.addedBy);
+  yield* replaceDocuments(source, snapshot.documents);
+  const applied = yield* replaceListing(ledger, source, snapshot.entries.map(withoutHealth), snapshot.readings ?? []);
+  yield* saveReport(source, snapshot, applied);
+  yield* updateSource(ledger, source, snapshot, options);
+  const isCrawl = isCrawlable(source.name) && (options.schedule || options.addedBy !== "imported");
+  if (isCrawl) countCrawl(ledger, snapshot.time, snapshot.report.outcome);
+  return applied;
+}
+
+export function* noteHealth(ledger: Ledger, name: string, readings: Readings): Steps<void> {
+  const source = yield* holdSource(name);
+  if (!source || (yield* noteIfUnchanged(source.id, readings, ledger.now))) return;
+  yield* replaceListing(ledger, source, yield* readEntries(source.id), readings);
+}
+
+export function* removeSource(ledger: Ledger, name: string): Steps<boolean> {
+  const source = yield* holdSource(name);
+  if (!source) return false;
+  yield* replaceListing(ledger, source, [], []);
+  yield* run("DELETE FROM documents WHERE source_id = ?", source.id);
+  yield* run("DELETE FROM reports WHERE source_id = ?", source.id);
+  yield* run("DELETE FROM sources WHERE id = ?", source.id);
+  countSource(ledger, source, -1);
+  return true;
+}
+
+function* replaceListing(
+  ledger: Ledger,
+  source: SourceRow,
+  entries: Snapshot["entries"],
+  readings: Readings,
+): Steps<Applied> {
+  const health = yield* replaceEndpoints(source, entries, readings, ledger.now);
+  return yield* replaceEntries(ledger, source, entries, health);
+}
+
+function* updateSource(ledger: Ledger, source: SourceRow, snapshot: Snapshot, options: ApplyOptions): Steps<void> {
+  const host = hostOfSource(source.name);
+  const blocked =
+    source.outcome === "unknown" ? Number(isBlockedHost(yield* blocksAmong([host]), host)) : source.blocked;
+  const standing = { added_by: moreTrusted(source.added_by, options.addedBy), outcome: snapshot.report.outcome };
+  const schedule = options.schedule ?? {
+    nextAt: ledger.now,
+    intervalMs: source.interval_ms,
+    failures: source.failures,
+  };
+  yield* run(
+    `UPDATE sources SET added_by = ?, outcome = ?, blocked = ?, entries = ?, checked_at = ?, next_at = ?,
+     interval_ms = ?, failures = ? WHERE id = ?`,
+    standing.added_by,
+    standing.outcome,
+    blocked,
+    snapshot.entries.length,
+    snapshot.time,
+    isCrawlable(source.name) ? schedule.nextAt : null,
+    schedule.intervalMs,
+    schedule.failures,
+    source.id,
+  );
+  countSource(ledger, source, -1);
+  countSource(ledger, standing, 1);
+}

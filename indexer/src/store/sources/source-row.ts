@@ -1,0 +1,68 @@
+import { InputError } from "#protocol/errors";
+import type { Outcome } from "#protocol/snapshot";
+import { ADDED_BY, type AddedBy } from "#protocol/source";
+import type { SourceRecord } from "#protocol/store";
+import { first, type Steps } from "../engine.js";
+import { count, type Ledger } from "../log/ledger.js";
+
+/** PostgreSQL cannot index a key much longer. */
+const LONGEST_NAME_BYTES = 2048;
+
+export interface SourceRow {
+  id: number;
+  name: string;
+  added_by: AddedBy;
+  /** `unknown` only inside the transaction that first applies the source. */
+  outcome: Outcome;
+  blocked: number;
+  entries: number;
+  checked_at: number | null;
+  next_at: number | null;
+  interval_ms: number;
+  failures: number;
+}
+
+export function recordOf(row: SourceRow): SourceRecord {
+  const record: SourceRecord = { source: row.name, addedBy: row.added_by, outcome: row.outcome, entries: row.entries };
+  if (row.next_at !== null)
+    record.schedule = { nextAt: row.next_at, intervalMs: row.interval_ms, failures: row.failures };
+  if (row.checked_at !== null) record.checkedAt = row.checked_at;
+  return record;
+}
+
+export function moreTrusted(one: AddedBy, other: AddedBy): AddedBy {
+  return ADDED_BY.indexOf(one) <= ADDED_BY.indexOf(other) ? one : other;
+}
+
+export function checkName(name: string): void {
+  if (Buffer.byteLength(name) <= LONGEST_NAME_BYTES) return;
+  throw new InputError(`The source ${name.slice(0, 80)}… has a name of more than ${LONGEST_NAME_BYTES} bytes`);
+}
+
+export function sourceTally(addedBy: AddedBy, outcome: Outcome): string {
+  return `sources:${addedBy}:${outcome}`;
+}
+
+export function countSource(
+  ledger: Ledger,
+  { added_by, outcome }: Pick<SourceRow, "added_by" | "outcome">,
+  by: number,
+): void {
+  if (outcome !== "unknown") count(ledger, sourceTally(added_by, outcome), by);
+}
+
+export function findSource(name: string): Steps<SourceRow | undefined> {
+  return first("SELECT * FROM sources WHERE name = ?", name);
+}
+
+/** An update that changes nothing, which keeps other writers off the source until the transaction ends. */
+export function holdSource(name: string): Steps<SourceRow | undefined> {
+  return first("UPDATE sources SET entries = entries WHERE name = ? RETURNING *", name);
+}
+
+export function* holdOrAddSource(name: string, addedBy: AddedBy): Steps<SourceRow> {
+  checkName(name);
+  const sql = `INSERT INTO sources (name, added_by, outcome) VALUES (?, ?, 'unknown')
+    ON CONFLICT (name) DO UPDATE SET entries = sources.entries RETURNING *`;
+  return (yield* first<SourceRow>(sql, name, addedBy)) as SourceRow;
+}

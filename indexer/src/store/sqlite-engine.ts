@@ -1,0 +1,110 @@
+import { statSync } from "node:fs";
+import type { Database, Statement } from "better-sqlite3";
+import type { IndexedEntry } from "#protocol/entry";
+import { SECOND } from "#protocol/time";
+import { WAL_BYTES } from "../database.js";
+import type { SearchWriter } from "../search/types.js";
+import { createSearchWriter } from "../search/writer.js";
+import { type Engine, type Mode, type Parameter, type Row, type Session, type Steps, storable } from "./engine.js";
+import { explainSqliteError } from "./sqlite-errors.js";
+
+const WAL_CHECK_MS = 2 * SECOND;
+const WAL_WAIT_MS = 100;
+
+export function createSqliteEngine(db: Database): Engine {
+  const search = createSearchWriter(db);
+  const session = sessionOf(db, search);
+  const finish = (steps: Steps<unknown>): unknown => {
+    let step = steps.next();
+    while (!step.done) step = steps.next(step.value(session));
+    return step.value;
+  };
+  const transaction = db.transaction(finish);
+  const boundWal = walKeeper(db);
+  const explained = async <T>(work: () => T): Promise<T> => {
+    try {
+      return work();
+    } catch (error) {
+      throw explainSqliteError(error, db.name);
+    }
+  };
+  const run = (mode: Mode, steps: Steps<unknown>): unknown => {
+    if (mode === "glance") return finish(steps);
+    if (mode === "read") return transaction.deferred(steps);
+    boundWal();
+    return transaction.immediate(steps);
+  };
+  const pragma = (name: string): number => db.pragma(name, { simple: true }) as number;
+  return {
+    run: <T>(mode: Mode, steps: Steps<T>) => explained(() => run(mode, steps) as T),
+    bytes: () => explained(() => pragma("page_count") * pragma("page_size")),
+    tidy: () => explained(() => db.transaction(() => search.prune()).immediate()),
+    close: () => explained(() => void db.close()),
+  };
+}
+
+function sessionOf(db: Database, search: SearchWriter): Session {
+  const statements = new Map<string, Statement>();
+  const prepare = (sql: string): Statement => {
+    const statement =
+      statements.get(sql) ?? db.prepare(sql.replaceAll("IN (?)", "IN (SELECT value FROM json_each(?))"));
+    statements.set(sql, statement);
+    return statement;
+  };
+  const inserter = (table: string, sample: Row, onConflict: string): ((row: Row) => number) => {
+    const columns = Object.keys(sample);
+    const statement = prepare(`INSERT INTO ${table} (${columns}) VALUES (${columns.map(() => "?")}) ${onConflict}`);
+    return (row) => Number(statement.run(columns.map((column) => storable(row[column] ?? null))).lastInsertRowid);
+  };
+  return {
+    query(sql, parameters): unknown[] {
+      const statement = prepare(sql);
+      const values = parameters.map(bound);
+      if (statement.reader) return statement.all(values);
+      statement.run(values);
+      return [];
+    },
+    insert(table, rows, onConflict): void {
+      rows.forEach(inserter(table, rows[0] as Row, onConflict));
+    },
+    swapEntries({ removed, added }): void {
+      // FTS5 starts a new segment whenever a row id is lower than the one before.
+      for (const { id, served } of removed.toSorted((one, other) => one.id - other.id)) {
+        if (served) search.remove(id);
+        prepare("DELETE FROM entries WHERE id = ?").run(id);
+      }
+      let insertEntry: ((row: Row) => number) | undefined;
+      for (const { row, entry } of added) {
+        insertEntry ??= inserter("entries", row, "");
+        const id = insertEntry(row);
+        if (row.served) search.add(id, entry ?? (JSON.parse(row.body) as IndexedEntry), { latest: row.latest === 1 });
+      }
+    },
+    // SQLite has one writer at a time.
+    lockIdentifiers(): void {},
+  };
+}
+
+function bound(parameter: Parameter): unknown {
+  return Array.isArray(parameter) ? JSON.stringify(parameter) : storable(parameter);
+}
+
+/**
+ * SQLite starts its write-ahead log over only at a moment with no readers, which a busy server may never have.
+ * So a writer that finds the log overgrown waits a little for one.
+ */
+function walKeeper(db: Database): () => void {
+  let checkedAt = Number.NEGATIVE_INFINITY;
+  return () => {
+    if (db.memory || performance.now() - checkedAt < WAL_CHECK_MS) return;
+    checkedAt = performance.now();
+    if ((statSync(`${db.name}-wal`, { throwIfNoEntry: false })?.size ?? 0) <= WAL_BYTES) return;
+    const patience = db.pragma("busy_timeout", { simple: true });
+    db.pragma(`busy_timeout = ${WAL_WAIT_MS}`);
+    try {
+      db.pragma("wal_checkpoint(TRUNCATE)");
+    } finally {
+      db.pragma(`busy_timeout = ${patience}`);
+    }
+  };
+}

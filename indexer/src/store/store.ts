@@ -1,0 +1,92 @@
+import { isCrawlable } from "#protocol/source";
+import type { Applied, Store, StoreReader, StoreWriter } from "#protocol/store";
+import type { Clock } from "#protocol/time";
+import { listBlocks } from "./access/block-list.js";
+import { setBlocked } from "./access/blocking.js";
+import { createToken, findToken, listTokens, revokeToken } from "./access/tokens.js";
+import { batchesOf } from "./collections.js";
+import type { Engine, Steps } from "./engine.js";
+import { dueEndpoints } from "./entries/endpoints.js";
+import { pruneChanges, readChanges } from "./log/changes.js";
+import { type Ledger, withLedger } from "./log/ledger.js";
+import * as leases from "./sources/leases.js";
+import { readHistory, readReport } from "./sources/reports.js";
+import { dueSources, enqueueSources, listSources, pause, pausedUntil, prunePauses } from "./sources/schedule.js";
+import { applySnapshot, noteHealth, readContent } from "./sources/snapshots.js";
+import { checkName, findSource, recordOf } from "./sources/source-row.js";
+import { countAdded, crawlsByDay, pruneCrawlCounts, readStatus } from "./sources/status.js";
+
+const SEEDS_AT_ONCE = 10_000;
+
+/** The one Store, over either database. */
+export function createStore(engine: Engine, now: Clock): Store {
+  return { ...readerOf(engine, now), ...writerOf(engine, now), close: () => engine.close() };
+}
+
+function readerOf(engine: Engine, now: Clock): StoreReader {
+  const glance = <T>(steps: Steps<T>): Promise<T> => engine.run("glance", steps);
+  const read = <T>(steps: Steps<T>): Promise<T> => engine.run("read", steps);
+  return {
+    source: (source) => glance(findSource(source)).then((row) => row && recordOf(row)),
+    sources: (page) => glance(listSources(page)),
+    due: (limit) => glance(dueSources(now(), limit)),
+    countAdded: (addedBy) => glance(countAdded(addedBy)),
+    content: (source) => read(readContent(source)),
+    report: (source) => glance(readReport(source)),
+    history: (source) => glance(readHistory(source)),
+    crawlsByDay: (days) => glance(crawlsByDay(now(), days)),
+    status: async () => ({ ...(await read(readStatus(now()))), bytes: await engine.bytes() }),
+    changes: (cursor, limit) => read(readChanges(cursor, limit)),
+    pausedUntil: (host) => glance(pausedUntil(host, now())),
+    blocks: () => glance(listBlocks()),
+    tokens: () => glance(listTokens()),
+    findToken: (secret) => glance(findToken(secret)),
+    polledLeases: () => glance(leases.polledLeases(now())),
+    dueEndpoints: (before, limit) => glance(dueEndpoints(before, limit)),
+  };
+}
+
+function writerOf(engine: Engine, now: Clock): StoreWriter {
+  const write = <T>(work: (ledger: Ledger) => Steps<T>): Promise<T> => engine.run("write", withLedger(now, work));
+  // For work on many sources at once, which could not take their locks in an order that all writers share.
+  const alone = <T>(work: (ledger: Ledger) => Steps<T>): Promise<T> => engine.run("alone", withLedger(now, work));
+  return {
+    async enqueue(sources, addedBy, { hurry = false } = {}): Promise<number> {
+      const names = [...new Set(sources)].filter(isCrawlable);
+      for (const name of names) checkName(name);
+      let added = 0;
+      for (const batch of batchesOf(names, SEEDS_AT_ONCE)) {
+        added += await alone((ledger) => enqueueSources(ledger, batch, addedBy, hurry));
+      }
+      return added;
+    },
+    apply: (snapshot, options) =>
+      write(function* (ledger): Steps<Applied> {
+        const applied = yield* applySnapshot(ledger, snapshot, options);
+        yield* leases.leaseIfRegistration(snapshot.source, ledger.now);
+        return applied;
+      }),
+    remove: (source) => write((ledger) => leases.removeWithLease(ledger, source)),
+    pause: (host, until) => write(() => pause(host, until)),
+    setBlocked: (target, blocked) => alone((ledger) => setBlocked(ledger, target, blocked)),
+    createToken: (scope, label) => write((ledger) => createToken(ledger, scope, label)),
+    revokeToken: (id) => write((ledger) => revokeToken(ledger, id)),
+    register: (snapshot, terms) => write((ledger) => leases.register(ledger, snapshot, terms)),
+    renew: (identifier) => write((ledger) => leases.renew(identifier, ledger.now)),
+    unregister: (identifier) => write((ledger) => leases.unregister(ledger, identifier)),
+    notePoll: (identifier, healthy) => write(() => leases.notePoll(identifier, healthy)),
+    async expireLeases(): Promise<string[]> {
+      const lapsed = await engine.run("glance", leases.lapsedLeases(now()));
+      return lapsed.length > 0 ? alone(leases.expireLeases) : [];
+    },
+    noteHealth: (source, readings) => write((ledger) => noteHealth(ledger, source, readings)),
+    async prune(): Promise<void> {
+      await alone(function* (ledger): Steps<void> {
+        yield* pruneChanges(ledger);
+        yield* pruneCrawlCounts(ledger.now);
+        yield* prunePauses(ledger.now);
+      });
+      await engine.tidy();
+    },
+  };
+}

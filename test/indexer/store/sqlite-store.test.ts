@@ -1,0 +1,16 @@
+import { onTestFinished } from "vitest";
+import { openDatabase } from "#indexer/database";
+import { createSqliteStore } from "#indexer/store/sqlite-store";
+import { describeEntries } from "./entries.suite.js";
+import { describeRecords } from "./records.suite.js";
+import { type SubjectFactory, servedIn } from "./support.js";
+
+const inSqlite: SubjectFactory = async (now) => {
+  const db = openDatabase(":memory:");
+  const store = createSqliteStore(db, { now });
+  onTestFinished(() => store.close());
+  return { store, served: async () => servedIn(db) };
+};
+
+describeEntries(inSqlite);
+describeRecords(inSqlite);

@@ -5,6 +5,8 @@ import type { AddedBy, Source } from "#protocol/source";
 export type WebRequest = Omit<HttpRequest, "access"> & {
   /** False gives a 3xx back as the answer. */
   followRedirects?: boolean;
+  /** For a stream that answers other requests: the host is free for those once its first bytes are in. */
+  staysOpen?: boolean;
 };
 
 /** The server answered. Any status counts, and `response.url` is where the redirects ended. */
@@ -13,6 +15,8 @@ export interface Answered {
   response: HttpResponse;
   /** The URLs that redirected, in order. */
   redirects: string[];
+  /** The end of the `Retry-After` that a 429 or 503 came with. */
+  retryAt?: number;
 }
 
 export interface Unanswered {
@@ -36,7 +40,7 @@ export interface Robots {
   agentmaps: string[];
 }
 
-/** The web as one job sees it: guarded, and polite to every host on the way. Nothing here throws for a remote fault. */
+/** The web as one job sees it: guarded, and polite to every host on the way. Only an abort makes it throw. */
 export interface Visit {
   access: Access;
   /** Obeys robots.txt on every hop, one request in flight per host, `Crawl-delay` and `Retry-After`. */

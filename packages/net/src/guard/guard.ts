@@ -38,7 +38,7 @@ export function createGuard(settings: Pick<NetworkSettings, "connectTo" | "inter
     if (access.typedOrigins?.includes(url.origin)) return "any";
     if (!access.internal) return "public";
     if (internal.covers(name)) return "any";
-    return url.protocol === "http:" || name === access.home ? "internal" : "public-or-internal";
+    return url.protocol === "http:" || name === bareHost(access.home ?? "") ? "internal" : "public-or-internal";
   }
 
   function isWithin(reach: Reach, address: string): boolean {

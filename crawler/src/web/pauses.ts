@@ -1,0 +1,44 @@
+import { LRUCache } from "lru-cache";
+import type { HttpHead } from "#net/types";
+import { type Clock, DAY, SECOND } from "#protocol/time";
+import type { HostPauses } from "./types.js";
+
+const LONGEST_PAUSE_MS = DAY;
+const MOST_HOSTS_IN_MEMORY = 10_000;
+
+/** Each host's `Retry-After`. A copy in memory keeps the crawl polite, and going, while the store is unavailable. */
+export class Pauses {
+  private readonly store?: HostPauses;
+  private readonly now: Clock;
+  private readonly recent = new LRUCache<string, number>({ max: MOST_HOSTS_IN_MEMORY });
+
+  constructor(store: HostPauses | undefined, now: Clock) {
+    this.store = store;
+    this.now = now;
+  }
+
+  async until(host: string): Promise<number | undefined> {
+    const stored = await this.store?.pausedUntil(host).catch(() => undefined);
+    const until = Math.max(stored ?? 0, this.recent.get(host) ?? 0);
+    return until > this.now() ? until : undefined;
+  }
+
+  /** Starts the pause that the answer asks for, if any, and gives its end. */
+  async note(host: string, answer: HttpHead): Promise<number | undefined> {
+    const wait = answer.status === 429 || answer.status === 503 ? waitAskedBy(answer, this.now()) : 0;
+    if (!(wait > 0)) return undefined;
+    const until = this.now() + Math.ceil(Math.min(wait, LONGEST_PAUSE_MS));
+    this.recent.set(host, until);
+    await this.store?.pause(host, until).catch(() => {});
+    return until;
+  }
+}
+
+function waitAskedBy({ headers }: HttpHead, now: number): number {
+  const value = headers["retry-after"]?.trim() ?? "";
+  // A header that was sent twice arrives joined by a comma.
+  const seconds = /^(\d+(?:\.\d+)?)(?:,|$)/.exec(value)?.[1];
+  if (seconds) return Number(seconds) * SECOND;
+  // An HTTP date is always in GMT, though its oldest form does not say so.
+  return /^[A-Za-z]{3}/.test(value) ? Date.parse(value.endsWith("GMT") ? value : `${value} GMT`) - now : 0;
+}

@@ -1,0 +1,173 @@
+import { nextHop } from "#net/redirect";
+import { type Access, type Dns, type HttpHead, NetError, type Network } from "#net/types";
+import { isSameHost } from "#protocol/domain";
+import type { Finding } from "#protocol/finding";
+import type { Limits } from "#protocol/limits";
+import { quote } from "#protocol/text";
+import { MINUTE, SECOND } from "#protocol/time";
+import { findingForFailure, webFinding } from "./findings.js";
+import type { Pauses } from "./pauses.js";
+import { type RobotsCache, type RobotsFile, robotsFileOf } from "./robots-file.js";
+import type { EndTurn, Turns } from "./turns.js";
+import type { Answer, Unanswered, Visit, WebRequest } from "./types.js";
+
+/** Under a longer `Crawl-delay` a visit makes one request and leaves, rather than wait. */
+const LONGEST_CRAWL_DELAY_MS = 30 * SECOND;
+/** All that one visit waits for one origin's `Crawl-delay`. */
+const CRAWL_DELAY_BUDGET_MS = 30 * MINUTE;
+/** A host that answers 429 this often, without saying for how long, is left alone for the rest of the visit. */
+const MOST_REFUSALS = 3;
+/** RFC 9309 asks for at least five, whatever the limit for other documents. */
+const ROBOTS_REDIRECTS = 5;
+
+/** What all the visits of one process share. */
+export interface Manners {
+  network: Network;
+  turns: Turns;
+  pauses: Pauses;
+  robotsCache: RobotsCache;
+  delayMs: number;
+  limits: Limits;
+}
+
+export class PoliteVisit implements Visit {
+  readonly access: Access;
+  readonly dns: Dns;
+  private readonly manners: Manners;
+  private readonly ownHost?: string;
+  private readonly signal?: AbortSignal;
+  private readonly robotsFiles = new Map<string, Promise<RobotsFile>>();
+  private readonly requestsByOrigin = new Map<string, number>();
+  private readonly refusalsByHost = new Map<string, number>();
+
+  constructor(manners: Manners, access: Access, job: { ownHost?: string; signal?: AbortSignal }) {
+    this.manners = manners;
+    this.access = access;
+    this.dns = manners.network.dns;
+    this.ownHost = job.ownHost;
+    this.signal = job.signal;
+  }
+
+  async fetch(request: WebRequest): Promise<Answer> {
+    const most = request.followRedirects === false ? 0 : this.manners.limits.redirects;
+    const answer = await this.follow(request, most, (hop) => this.sendIfAllowed(hop));
+    if (!answer.answered || request.followRedirects === false || !nextHop(request, answer.response)) return answer;
+    const isLoop = answer.redirects.includes(answer.response.url);
+    const message = isLoop ? "The URL redirects in a loop." : `The URL redirects more than ${most} times.`;
+    const fix = "Link to the final URL, and let it answer clients that keep no cookies.";
+    return refused("failed", webFinding("unreachable", message, { url: request.url, fix }));
+  }
+
+  robots(origin: string): Promise<RobotsFile> {
+    const url = `${origin}/robots.txt`;
+    const file = this.robotsFiles.get(url) ?? this.loadRobots(url);
+    this.robotsFiles.set(url, file);
+    return file;
+  }
+
+  private loadRobots(url: string): Promise<RobotsFile> {
+    const request = { url, headers: { accept: "text/plain, */*" }, maxBytes: this.manners.limits.robotsBytes };
+    const load = async (): Promise<RobotsFile> =>
+      robotsFileOf(await this.follow({ ...request, truncate: true }, ROBOTS_REDIRECTS, (hop) => this.send(hop)));
+    // A publisher who has just changed the file must see the effect in the very next check.
+    const isOwn = this.ownHost !== undefined && isSameHost(hostOf(url), this.ownHost);
+    return isOwn ? load() : this.manners.robotsCache.get(`${url} ${JSON.stringify(this.access)}`, load);
+  }
+
+  /** After `most` redirects, the next one is itself the answer. */
+  private async follow(first: WebRequest, most: number, send: (hop: WebRequest) => Promise<Answer>): Promise<Answer> {
+    const redirects: string[] = [];
+    for (let request = first; ; ) {
+      const answer = await send(request);
+      if (!answer.answered) return answer;
+      const next = redirects.length < most ? nextHop(request, answer.response) : undefined;
+      if (!next) return { ...answer, redirects };
+      redirects.push(request.url);
+      request = next;
+    }
+  }
+
+  private async sendIfAllowed(request: WebRequest): Promise<Answer> {
+    if (!/^https?:/i.test(request.url) || !URL.canParse(request.url)) {
+      const message = `${quote(request.url)} is not an https URL.`;
+      return refused("guarded", webFinding("insecure-url", message, { url: request.url }));
+    }
+    const url = new URL(request.url);
+    const { rules, refusal } = await this.robots(url.origin);
+    if (refusal) return asRefusalOf(request.url, refusal);
+    const rule = rules.forbidding(url);
+    if (rule) {
+      const message = `Line ${rule.number} of ${url.origin}/robots.txt forbids it: Disallow ${quote(rule.value)}.`;
+      return refused("disallowed", webFinding("robots-disallowed", message, { url: request.url }));
+    }
+    const { crawlDelayMs } = rules;
+    if (crawlDelayMs <= this.manners.delayMs) return this.send(request);
+    const isWaitable = crawlDelayMs <= LONGEST_CRAWL_DELAY_MS;
+    const most = isWaitable ? Math.floor(CRAWL_DELAY_BUDGET_MS / crawlDelayMs) : 1;
+    if (count(this.requestsByOrigin, url.origin) <= most)
+      return this.send(request, isWaitable ? crawlDelayMs : undefined);
+    const message = `A Crawl-delay of ${crawlDelayMs / SECOND} s lets one crawl fetch only ${most} of this host's URLs.`;
+    return refused("paused", webFinding("crawl-delay", message, { url: `${url.origin}/robots.txt` }));
+  }
+
+  private async send(request: WebRequest, gapMs = this.manners.delayMs): Promise<Answer> {
+    const { network, turns, pauses } = this.manners;
+    const host = hostOf(request.url);
+    const signal = request.signal ?? this.signal;
+    const endTurn = await turns.take(host, gapMs, signal);
+    try {
+      const paused = await this.pauseOf(host, request.url);
+      if (paused) {
+        endTurn(false);
+        return paused;
+      }
+      const enough = request.staysOpen ? endingTurn(endTurn, request.enough) : request.enough;
+      const response = await network.request({ ...request, access: this.access, enough, signal });
+      if (response.status === 429) count(this.refusalsByHost, host);
+      const retryAt = await pauses.note(host, response);
+      return { answered: true, response, redirects: [], ...(retryAt && { retryAt }) };
+    } catch (error) {
+      if (!(error instanceof NetError)) throw error;
+      const isGuarded = error.failure === "private-address" || error.failure === "insecure-url";
+      return refused(isGuarded ? "guarded" : "failed", findingForFailure(error, request.url));
+    } finally {
+      endTurn(true);
+    }
+  }
+
+  private async pauseOf(host: string, url: string): Promise<Unanswered | undefined> {
+    const retryAt = await this.manners.pauses.until(host);
+    if (!retryAt && (this.refusalsByHost.get(host) ?? 0) < MOST_REFUSALS) return undefined;
+    const message = retryAt
+      ? `${host} asked, with Retry-After, for no requests until ${new Date(retryAt).toISOString()}.`
+      : `${host} keeps answering 429, so it is left alone until the next crawl.`;
+    return { ...refused("paused", webFinding("rate-limited", message, { url: new URL("/", url).href })), retryAt };
+  }
+}
+
+function refused(cause: Unanswered["cause"], finding: Finding): Unanswered {
+  return { answered: false, cause, finding };
+}
+
+/** The guard refuses a whole origin, so the finding names the link at fault and not robots.txt. */
+function asRefusalOf(url: string, refusal: Unanswered): Unanswered {
+  const isOfOrigin = refusal.cause === "guarded" && refusal.finding.url === new URL("/robots.txt", url).href;
+  return isOfOrigin ? refused("guarded", { ...refusal.finding, url }) : refusal;
+}
+
+function endingTurn(endTurn: EndTurn, enough: WebRequest["enough"]): WebRequest["enough"] {
+  return (body: Uint8Array, head: HttpHead): boolean => {
+    endTurn(true);
+    return enough?.(body, head) ?? false;
+  };
+}
+
+function hostOf(url: string): string {
+  return new URL(url).hostname.replace(/\.$/, "");
+}
+
+function count(counts: Map<string, number>, key: string): number {
+  const total = (counts.get(key) ?? 0) + 1;
+  counts.set(key, total);
+  return total;
+}

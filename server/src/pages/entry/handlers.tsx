@@ -1,0 +1,16 @@
+import { isIdentifier } from "#protocol/identifier";
+import { ApiError, quote } from "../../http/errors.js";
+import type { Services } from "../../services.js";
+import { type PageContext, render } from "../respond.js";
+import { EntryPage } from "./entry-page.js";
+
+export function showEntry(c: PageContext, services: Services, identifier: string): Response {
+  const wanted = c.req.query("version");
+  const versions = isIdentifier(identifier) ? services.index.versions(identifier) : [];
+  const entry = wanted === undefined ? versions[0] : versions.find(({ version = "" }) => version === wanted);
+  if (!entry) {
+    const name = wanted ? `version ${quote(wanted)} of ${quote(identifier)}` : quote(identifier);
+    throw new ApiError(404, `the index does not hold ${name}: its publisher may have withdrawn it`);
+  }
+  return render(c, services, <EntryPage entry={entry} versions={versions} />);
+}

@@ -1,0 +1,114 @@
+import { normalDomain } from "#protocol/domain";
+import type { IndexedEntry, Learned } from "#protocol/entry";
+import { clip } from "#protocol/text";
+import { SECOND } from "#protocol/time";
+import { entryUrl } from "../../results.js";
+import { Badge, Facts, Section, Url } from "../parts/elements.js";
+import { priceOf } from "../parts/entry-card.js";
+import { useFrame, type View } from "../parts/frame.js";
+import { AUTHORITY_VERDICTS, duration, FORMATS, figure, SIGNATURE_VERDICTS, type Verdict } from "../parts/words.js";
+import { listed } from "./operations.js";
+
+const SHOWN_VERSIONS = 20;
+const UNSIGNED: Verdict = { label: "Unsigned", tone: "plain", meaning: "It carries no signature." };
+
+export function Sidebar({ entry, versions }: { entry: IndexedEntry; versions: IndexedEntry[] }): View {
+  const { authority, signature } = entry.ardex;
+  return (
+    <aside class="sidebar">
+      <Terms learned={entry.ardex} />
+      <Section title="Trust">
+        {[AUTHORITY_VERDICTS[authority], signature ? SIGNATURE_VERDICTS[signature] : UNSIGNED].map((verdict) => (
+          <p class="verdict">
+            <Badge verdict={verdict} /> {verdict.meaning}
+          </p>
+        ))}
+      </Section>
+      {versions.length > 1 && <Versions shown={entry} versions={versions} />}
+      <Details entry={entry} />
+      <Provenance entry={entry} />
+    </aside>
+  );
+}
+
+function Terms({ learned: { pricing, sla } }: { learned: Learned }): View | null {
+  if (!pricing && !sla) return null;
+  return (
+    <Section title="Price and service level">
+      <Facts
+        rows={[
+          ["Price", pricing && clip(priceOf(pricing), 80)],
+          ["Responds within", sla?.responseSeconds !== undefined && duration(sla.responseSeconds * SECOND, 2)],
+          ["Availability", sla?.availability !== undefined && `${figure(sla.availability)}%`],
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Versions({ shown, versions }: { shown: IndexedEntry; versions: IndexedEntry[] }): View {
+  const { links } = useFrame();
+  return (
+    <Section title="Versions" count={figure(versions.length)}>
+      <p class="chips">
+        {versions.slice(0, SHOWN_VERSIONS).map(({ identifier, version }, place) => (
+          <a
+            class={version === shown.version ? "chip chosen" : "chip"}
+            href={links.entry(identifier, version ?? "")}
+            aria-current={version === shown.version ? "page" : undefined}
+          >
+            <bdi>{clip(version ?? "no version", 32)}</bdi> {place === 0 && "(latest)"}
+          </a>
+        ))}
+      </p>
+    </Section>
+  );
+}
+
+function Details({ entry: { identifier, type, updatedAt, ardex } }: { entry: IndexedEntry }): View {
+  const metaModels = ardex.metaModels?.map(({ productId, layers }) => [productId, ...(layers ?? [])].join(" "));
+  return (
+    <Section title="Details">
+      <Facts
+        rows={[
+          ["Identifier", <code>{identifier}</code>],
+          ["Format", ardex.format && FORMATS[ardex.format]],
+          ["Media type", <code>{clip(type, 200)}</code>],
+          ["Authentication", listed(ardex.auth)],
+          ["Streaming", yesOrNo(ardex.streaming)],
+          ["Work modes", listed(ardex.workModes)],
+          ["Meta-models", listed(metaModels)],
+          ["Architecture", ardex.architecture],
+          ["Delivery", ardex.deliveryMode?.replaceAll("_", " ")],
+          ["Keeps history", yesOrNo(ardex.historySupport)],
+          ["Updated", updatedAt?.slice(0, 10)],
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Provenance({ entry }: { entry: IndexedEntry }): View {
+  const { links, visitor } = useFrame();
+  const { url, ardex } = entry;
+  const { source, url: listing, via } = ardex.origin;
+  const isFile = source.startsWith("file:");
+  const name = isFile ? "An imported file" : clip(source, 200);
+  return (
+    <Section title="Where it was found">
+      <Facts
+        rows={[
+          ["Source", visitor.overseer || normalDomain(source) ? <a href={links.site(source)}>{name}</a> : name],
+          ["Route", listed(via)],
+          ["Listed in", !isFile && listing && <Url url={listing} />],
+          ["Described by", url && <Url url={url} />],
+          ["As served", <a href={entryUrl(links.to("/"), entry)}>The entry's JSON</a>],
+        ]}
+      />
+    </Section>
+  );
+}
+
+function yesOrNo(value: boolean | undefined): string | undefined {
+  return value === undefined ? undefined : value ? "Yes" : "No";
+}

@@ -1,0 +1,110 @@
+import type { Child } from "hono/jsx";
+import type { Outcome } from "#protocol/snapshot";
+import type { DayOfCrawls, SourceRecord, Status } from "#protocol/store";
+import { clip } from "#protocol/text";
+import { Badge, EmptyState, Pager, Section, Table, Time } from "../parts/elements.js";
+import { useFrame, type View } from "../parts/frame.js";
+import { Layout } from "../parts/layout.js";
+import { counted, figure, OUTCOME_VERDICTS } from "../parts/words.js";
+import { CrawlChart, crawlsOn } from "./chart.js";
+
+export const LISTED_OUTCOMES = ["indexed", "empty", "failed", "queued"] as const;
+
+export interface SourcePage {
+  records: SourceRecord[];
+  outcome?: Outcome;
+  /** The last source shown, when more follow. */
+  next?: string;
+}
+
+interface OverviewProps {
+  status: Status;
+  days: DayOfCrawls[];
+  /** For the operator alone: names may be of internal hosts and files. */
+  sources?: SourcePage;
+}
+
+export function OverviewPage({ status, days, sources }: OverviewProps): View {
+  const { links } = useFrame();
+  const tiles: [string, Child][] = [
+    ["Entries served", figure(status.entries)],
+    ["Sources indexed", figure(status.sources.indexed)],
+    ["Sources failing", figure(status.sources.failed)],
+    ["Last crawl", status.lastCrawlAt === undefined ? "Never" : <Time at={status.lastCrawlAt} />],
+  ];
+  const operatorTiles: [string, Child][] = [
+    ["Due for a crawl", figure(status.due)],
+    ["Registrations", figure(status.leases)],
+    ["Blocks", figure(status.blocks)],
+    ["Database", `${figure(Number((status.bytes / 2 ** 20).toFixed(1)))} MB`],
+  ];
+  return (
+    <Layout title="Overview" tab="Overview" unlisted>
+      <header class="title">
+        <h1>Overview</h1>
+      </header>
+      <dl class="figures">
+        {[...tiles, ...(sources ? operatorTiles : [])].map(([label, value]) => (
+          <div>
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      <Section title={`Crawls in the last ${counted(days.length, "day")}`}>
+        {days.some(crawlsOn) ? (
+          <CrawlChart days={days} />
+        ) : (
+          <EmptyState title="No crawls to show">
+            <p>
+              Each crawl's outcome is charted here. <a href={links.to("/sites")}>Look up a domain</a> to start one.
+            </p>
+          </EmptyState>
+        )}
+      </Section>
+      {sources ? (
+        <Sources {...sources} counts={status.sources} />
+      ) : (
+        <p class="hint">
+          If you run this server, <a href={links.to("/sign-in")}>sign in</a> with an admin token to see every source.
+        </p>
+      )}
+    </Layout>
+  );
+}
+
+function Sources({ records, outcome, next, counts }: SourcePage & { counts: Status["sources"] }): View {
+  const { links, now } = useFrame();
+  const pageOf = (parameters: Record<string, string>): string =>
+    links.to(`/overview?${new URLSearchParams(parameters)}`);
+  const rows = records.map(({ source, outcome, entries, checkedAt, schedule }) => [
+    <a href={links.site(source)}>{clip(source, 120)}</a>,
+    <Badge verdict={OUTCOME_VERDICTS[outcome]} />,
+    figure(entries),
+    checkedAt === undefined ? "Never" : <Time at={checkedAt} />,
+    schedule && (schedule.nextAt > now ? <Time at={schedule.nextAt} /> : "Due"),
+  ]);
+  return (
+    <Section title="Sources">
+      <nav class="chips" aria-label="Outcome">
+        {LISTED_OUTCOMES.map((one) => (
+          <a
+            class={one === outcome ? "chip chosen" : "chip"}
+            aria-current={one === outcome ? "true" : undefined}
+            href={one === outcome ? links.to("/overview") : pageOf({ outcome: one })}
+          >
+            {OUTCOME_VERDICTS[one].label} {figure(counts[one])}
+          </a>
+        ))}
+      </nav>
+      {rows.length > 0 ? (
+        <div class="panel">
+          <Table name="sources" head={["Source", "Outcome", "Entries", "Last read", "Next crawl"]} rows={rows} />
+        </div>
+      ) : (
+        <p class="hint">There are none.</p>
+      )}
+      <Pager next={next && pageOf({ ...(outcome && { outcome }), after: next })} />
+    </Section>
+  );
+}

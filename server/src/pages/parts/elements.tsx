@@ -1,0 +1,139 @@
+import type { Child, PropsWithChildren } from "hono/jsx";
+import { clip } from "#protocol/text";
+import { MINUTE } from "#protocol/time";
+import { webUrl } from "../links.js";
+import { useFrame, type View } from "./frame.js";
+import { duration, type Tone, type Verdict } from "./words.js";
+
+const LONGEST_URL = 300;
+
+export function Badge({ verdict }: { verdict: Omit<Verdict, "meaning"> & Partial<Verdict> }): View {
+  return (
+    <span class={`badge tone-${verdict.tone}`} title={verdict.meaning}>
+      {verdict.label}
+    </span>
+  );
+}
+
+/** A publisher's URL. A link shows the normal form, so that what is read is where it leads. */
+export function Url({ url }: { url: string }): View {
+  const href = webUrl(url);
+  if (!href) return <bdi class="url">{clip(url, LONGEST_URL)}</bdi>;
+  return (
+    <a class="url" href={href} rel="nofollow noreferrer ugc">
+      {clip(href, LONGEST_URL)}
+    </a>
+  );
+}
+
+export function Time({ at }: { at: number }): View {
+  const age = useFrame().now - at;
+  const exact = new Date(at).toISOString();
+  const distance = duration(Math.abs(age));
+  return (
+    <time datetime={exact} title={`${exact.slice(0, 16).replace("T", " ")} UTC`}>
+      {Math.abs(age) < MINUTE ? "just now" : age > 0 ? `${distance} ago` : `in ${distance}`}
+    </time>
+  );
+}
+
+export function Notice({ tone, title, children }: PropsWithChildren<{ tone: Tone; title: string }>): View {
+  return (
+    <div class={`notice tone-${tone}`}>
+      <strong>{title}</strong>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Section(props: PropsWithChildren<{ title: string; count?: string; lead?: Child }>): View {
+  return (
+    <section class="section">
+      <h2>
+        {props.title} {props.count && <span class="count">{props.count}</span>}
+      </h2>
+      {props.lead && <p class="lead">{props.lead}</p>}
+      {props.children}
+    </section>
+  );
+}
+
+/** Text to copy. The button stays hidden unless the script that works it runs. */
+export function Snippet({ title, text }: { title: string; text: string }): View {
+  return (
+    <figure class="snippet">
+      <figcaption>
+        {title}
+        <button type="button" class="copy" aria-live="polite" hidden>
+          Copy
+        </button>
+      </figcaption>
+      <pre>{text}</pre>
+    </figure>
+  );
+}
+
+/** Rows whose value is unknown are left out. */
+export function Facts({ rows }: { rows: [label: string, value: Child][] }): View {
+  const known = rows.filter(([, value]) => value);
+  return (
+    <dl class="facts">
+      {known.map(([label, value]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Table({ name, head, rows }: { name: string; head: string[]; rows: Child[][] }): View {
+  return (
+    <table class={`table ${name}`}>
+      <thead>
+        <tr>
+          {head.map((title) => (
+            <th scope="col">{title}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((cells) => (
+          <tr>
+            {cells.map((cell) => (
+              <td>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function EmptyState({ title, children }: PropsWithChildren<{ title: string }>): View {
+  return (
+    <div class="empty">
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Pager({ previous, next }: { previous?: string; next?: string }): View | null {
+  if (!previous && !next) return null;
+  return (
+    <nav class="pager" aria-label="Pages">
+      {previous && (
+        <a class="button" rel="prev" href={previous}>
+          ← Previous
+        </a>
+      )}
+      {next && (
+        <a class="button" rel="next" href={next}>
+          Next →
+        </a>
+      )}
+    </nav>
+  );
+}

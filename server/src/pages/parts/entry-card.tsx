@@ -1,0 +1,112 @@
+import type { Facts, IndexedEntry, Operation } from "#protocol/entry";
+import { publisherOf } from "#protocol/identifier";
+import { clip } from "#protocol/text";
+import { Badge } from "./elements.js";
+import { useFrame, type View } from "./frame.js";
+import { KindIcon } from "./icon.js";
+import { AUTHORITY_VERDICTS, counted, figure, HEALTH_VERDICTS, KINDS, SIGNATURE_VERDICTS } from "./words.js";
+
+const SHOWN_MATCHES = 3;
+
+export interface Card {
+  entry: IndexedEntry;
+  score?: number;
+  /** How many of the entry's first operations match the query. */
+  matchingOperations?: number;
+}
+
+/** `preview` is for entries that are not in the index, and so have no page. */
+export function EntryCards({ cards, preview }: { cards: Card[]; preview?: boolean }): View {
+  return (
+    <ol class="cards">
+      {cards.map((card) => (
+        <EntryCard {...card} preview={preview} />
+      ))}
+    </ol>
+  );
+}
+
+function EntryCard({ entry, score, matchingOperations = 0, preview }: Card & { preview?: boolean }): View {
+  const { links } = useFrame();
+  const { operations = [], operationCount = operations.length, kind, pricing } = entry.ardex;
+  // A ranked result is the latest version, and its link should stay so.
+  const version = score === undefined ? entry.version : undefined;
+  const name = <bdi>{clip(entry.displayName, 120)}</bdi>;
+  return (
+    <li class="card">
+      <KindIcon kind={kind} />
+      <div class="card-head">
+        <h3>
+          {preview ? (
+            name
+          ) : (
+            <a class="name" href={links.entry(entry.identifier, version)}>
+              {name}
+            </a>
+          )}
+        </h3>
+        <p class="meta">
+          <Byline entry={entry} />
+          {operationCount > 0 && <span>{counted(operationCount, operationNoun(entry.ardex))}</span>}
+          {pricing && <bdi>{clip(priceOf(pricing), 40)}</bdi>}
+        </p>
+      </div>
+      {score !== undefined && (
+        <p class="score" title="How well it matches, out of 100. The score says nothing about trust.">
+          <b>{score}</b> match
+        </p>
+      )}
+      <div class="card-body">
+        {entry.description && <p dir="auto">{clip(entry.description, 280)}</p>}
+        {matchingOperations > 0 && <Matches operations={operations.slice(0, matchingOperations)} />}
+        <Badges entry={entry} />
+      </div>
+    </li>
+  );
+}
+
+function Matches({ operations }: { operations: Operation[] }): View {
+  return (
+    <ul class="matches" aria-label="Matching operations">
+      {operations.slice(0, SHOWN_MATCHES).map(({ name, description }) => (
+        <li>
+          <code>{clip(name, 80)}</code> {description && <bdi>{clip(description, 140)}</bdi>}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Byline({ entry }: { entry: IndexedEntry }): View {
+  const publisher = publisherOf(entry.identifier);
+  return (
+    <>
+      {publisher && <a href={useFrame().links.site(publisher)}>{publisher}</a>}
+      <span>{KINDS[entry.ardex.kind].one}</span>
+      {entry.version && <bdi>{clip(entry.version.replace(/^(?=\d)/, "v"), 32)}</bdi>}
+    </>
+  );
+}
+
+export function Badges({ entry }: { entry: IndexedEntry }): View {
+  const { authority, signature, health } = entry.ardex;
+  return (
+    <p class="badges">
+      <Badge verdict={AUTHORITY_VERDICTS[authority]} />
+      {signature && <Badge verdict={SIGNATURE_VERDICTS[signature]} />}
+      {health && <Badge verdict={HEALTH_VERDICTS[health]} />}
+    </p>
+  );
+}
+
+export function operationNoun({ kind, format }: Facts): string {
+  if (kind === "mcp" || kind === "tool") return "tool";
+  return format === "a2a-card" || format === "orkestron" ? "skill" : "operation";
+}
+
+export function priceOf({ scheme, amount, currency = "" }: NonNullable<Facts["pricing"]>): string {
+  const terms = scheme.replaceAll("_", " ");
+  if (amount === undefined) return `${terms} pricing`;
+  const sum = `${figure(amount)} ${currency}`.trim();
+  return scheme === "hourly" ? `${sum} an hour` : `${sum}, ${terms}`;
+}

@@ -1,0 +1,48 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { registryUrlOf } from "../http/registry-url.js";
+import type { Services } from "../services.js";
+import { createLinks } from "./links.js";
+import { FrameContext, type View } from "./parts/frame.js";
+import { ANONYMOUS, type Visitor } from "./visitor.js";
+
+export type PageEnv = { Variables: { visitor?: Visitor } };
+export type PageContext = Context<PageEnv>;
+
+const POLICY = [
+  "default-src 'none'",
+  "style-src 'self'",
+  "script-src 'self'",
+  "img-src 'self'",
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+];
+
+const HEADERS = {
+  "content-security-policy": POLICY.join("; "),
+  "x-content-type-options": "nosniff",
+  // With no-referrer, browsers would send our own forms with `Origin: null`.
+  "referrer-policy": "same-origin",
+  "cross-origin-opener-policy": "same-origin",
+  "cache-control": "private, no-cache",
+};
+
+/** Control characters, and the ones that reorder text. The pages' own words have none, so whole pages are cleaned. */
+const UNSEEN = /(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
+
+export function visitor(c: PageContext): Visitor {
+  return c.get("visitor") ?? ANONYMOUS;
+}
+
+export function render(c: PageContext, services: Services, page: View, status: ContentfulStatusCode = 200): Response {
+  const { settings, now } = services;
+  const frame = {
+    links: createLinks(settings.publicUrl),
+    visitor: visitor(c),
+    registryUrl: registryUrlOf(c, settings),
+    now: now(),
+  };
+  const html = String(<FrameContext.Provider value={frame}>{page}</FrameContext.Provider>);
+  return c.html(`<!doctype html>${html.replace(UNSEEN, "")}`, status, HEADERS);
+}

@@ -1,0 +1,49 @@
+import type { SearchIndex } from "#indexer/search/types";
+import type { Facet } from "#protocol/api";
+import type { Card } from "../parts/entry-card.js";
+import { type Choice, FIELDS, type Field, filterOf, LAST_PAGE, PAGE_SIZE, type Selection } from "./choice.js";
+
+const BUCKETS = 6;
+const COUNTED_FIELDS = FIELDS.filter(({ linkOnly }) => !linkOnly);
+
+export interface FieldCounts {
+  field: Field;
+  buckets: Facet["buckets"];
+}
+
+export interface Found {
+  cards: Card[];
+  total: number;
+  counts: FieldCounts[];
+  next?: Choice;
+}
+
+export function find(index: SearchIndex, choice: Choice, vector?: Float32Array): Found {
+  const { text, selections, page, after } = choice;
+  const filter = filterOf(selections);
+  const { total, counts } = count(index, choice, vector);
+  if (!text) {
+    const listing = index.list({ query: { filter }, orderBy: { field: "displayName" }, limit: PAGE_SIZE, after });
+    const cards = listing.entries.map((entry) => ({ entry }));
+    return { cards, total, counts, next: listing.next ? { ...choice, after: listing.next } : undefined };
+  }
+  const { hits, more } = index.search({ text, filter }, { limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE, vector });
+  return { cards: hits, total, counts, next: more && page < LAST_PAGE ? { ...choice, page: page + 1 } : undefined };
+}
+
+function count(index: SearchIndex, choice: Choice, vector?: Float32Array): Pick<Found, "total" | "counts"> {
+  const facets = (selections: Selection[], fields: Field[]): ReturnType<SearchIndex["facets"]> =>
+    index.facets(
+      { text: choice.text || undefined, filter: filterOf(selections) },
+      fields.map(({ path }) => ({ field: path, limit: BUCKETS })),
+      vector,
+    );
+  const matched = facets(choice.selections, COUNTED_FIELDS);
+  const counts = COUNTED_FIELDS.map((field) => {
+    // Values of one field add to each other, so a field's counts leave its own filter out.
+    const others = choice.selections.filter((selection) => selection.field !== field);
+    const counted = others.length < choice.selections.length ? facets(others, [field]) : matched;
+    return { field, buckets: counted.facets[field.path]?.buckets ?? [] };
+  });
+  return { total: matched.total, counts: counts.filter(({ buckets }) => buckets.length > 0) };
+}

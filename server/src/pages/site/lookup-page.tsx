@@ -1,0 +1,79 @@
+import type { Facet } from "#protocol/api";
+import { Section, Snippet } from "../parts/elements.js";
+import { useFrame, type View } from "../parts/frame.js";
+import { Icon } from "../parts/icon.js";
+import { Layout } from "../parts/layout.js";
+import { counted } from "../parts/words.js";
+import { json } from "../snippets.js";
+
+interface LookupProps {
+  publishers: Facet["buckets"];
+  /** What was typed, and why it cannot be looked up. */
+  refused?: { text: string; reason: string };
+}
+
+export function LookupPage({ publishers, refused }: LookupProps): View {
+  const { links } = useFrame();
+  return (
+    <Layout title="Publishers" tab="Publishers">
+      <div class="hero">
+        <h1>Is your domain listed?</h1>
+        <p class="lead">See what Ardex found there, what it could not read, and how to fix it.</p>
+        <form class="field" action={links.to("/sites")}>
+          <Icon name="registry" />
+          <input
+            name="domain"
+            value={refused?.text}
+            aria-label="Domain"
+            aria-invalid={refused && "true"}
+            aria-describedby={refused && "refusal"}
+            placeholder="example.com"
+            inputmode="url"
+            autocapitalize="none"
+            spellcheck={false}
+            required
+          />
+          <button type="submit" class="button primary">
+            Look up
+          </button>
+        </form>
+        {refused && (
+          <p class="refusal" id="refusal" role="alert">
+            {refused.reason}
+          </p>
+        )}
+      </div>
+      {publishers.length > 0 && (
+        <Section title="Publishers with the most entries">
+          <ul class="tiles">
+            {publishers.map(({ value, count }) => (
+              <li>
+                <a class="tile plain" href={links.site(value)}>
+                  <strong>{value}</strong>
+                  <span>{counted(count, "entry", "entries")}</span>
+                </a>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <FirstCatalog domain="example.com" />
+    </Layout>
+  );
+}
+
+export function FirstCatalog({ domain }: { domain: string }): View {
+  const entry = {
+    identifier: `urn:air:${domain}:bookings`,
+    displayName: "Bookings",
+    type: "application/mcp-server-card+json",
+    url: `https://${domain}/mcp/server-card`,
+    description: "Books, moves and cancels appointments.",
+    representativeQueries: ["book an appointment", "move my booking to Friday"],
+  };
+  return (
+    <Section title="Publish a catalog" lead="One static file is enough. List each server, agent, skill or API in it.">
+      <Snippet title={`https://${domain}/.well-known/ard.json`} text={json({ entries: [entry] })} />
+    </Section>
+  );
+}

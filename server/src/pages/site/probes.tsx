@@ -1,0 +1,35 @@
+import type { Probe } from "#protocol/snapshot";
+import { clip } from "#protocol/text";
+import { Badge, Section, Table, Url } from "../parts/elements.js";
+import type { View } from "../parts/frame.js";
+import { figure, type Verdict } from "../parts/words.js";
+
+const SHOWN_PROBES = 100;
+
+const RESULTS: Record<Probe["result"], Omit<Verdict, "meaning">> = {
+  found: { label: "Found", tone: "good" },
+  unchanged: { label: "Unchanged", tone: "good" },
+  absent: { label: "Nothing", tone: "plain" },
+  refused: { label: "Refused", tone: "warn" },
+  failed: { label: "Failed", tone: "bad" },
+};
+
+export function Probes({ probes }: { probes: Probe[] }): View | null {
+  if (probes.length === 0) return null;
+  const rows = probes
+    .slice(0, SHOWN_PROBES)
+    .map(({ route, url, result, status, detail }) => [
+      route,
+      <Url url={url.replace(/^dns:(.+)\?type=(\w+)$/, "$1 $2")} />,
+      <Badge verdict={RESULTS[result]} />,
+      <bdi>{clip([status, detail].filter(Boolean).join(", "), 200)}</bdi>,
+    ]);
+  const lead = probes.length > SHOWN_PROBES ? `The first ${SHOWN_PROBES} are shown.` : "One route is enough.";
+  return (
+    <Section title="Where Ardex looked" count={figure(probes.length)} lead={lead}>
+      <div class="panel">
+        <Table name="probes" head={["Route", "Address", "Result", "Answer"]} rows={rows} />
+      </div>
+    </Section>
+  );
+}

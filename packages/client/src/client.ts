@@ -1,0 +1,105 @@
+import satisfies from "semver/functions/satisfies.js";
+import type { ChangePage, SearchResponse, SearchResult } from "#protocol/api";
+import type { Endpoint, Entry } from "#protocol/entry";
+import { asObjects, isObject } from "#protocol/json";
+import { createSend } from "./connection.js";
+import { hasStatus, RegistryError } from "./error.js";
+import { keepRegistered } from "./registration.js";
+import { followReferrals, identified, paged, requestOf, searchAt, tokenOf } from "./search.js";
+import type * as T from "./types.js";
+import { baseUrlOf } from "./urls.js";
+
+/** Every method rejects with a RegistryError when the registry refuses or cannot be reached. */
+export interface Client {
+  /** One page of results. */
+  search(search: T.Search, options?: T.CallOptions): Promise<SearchResponse>;
+  /** Every result, fetching pages as they are needed. */
+  searchAll(search: T.Search, options?: T.CallOptions): AsyncGenerator<SearchResult>;
+  /** This registry's first page, then that of each registry it refers to, and so on. Their scores do not compare. */
+  searchReferrals(search: T.Search, options?: T.ReferralOptions): AsyncGenerator<SearchResult>;
+  explore(request: T.ExploreRequest, options?: T.CallOptions): Promise<T.ExploreResponse>;
+  /** Every entry that the filter matches, fetching pages as they are needed. */
+  list(options?: T.ListOptions): AsyncGenerator<T.RegistryEntry>;
+  /** The whole entry, or undefined when the registry has none. */
+  lookup(identifier: string, options?: T.LookupOptions): Promise<T.RegistryEntry | undefined>;
+  /** An entry's endpoints in the order to try them, the healthy ones first. Rejects when there is no such entry. */
+  resolve(identifier: string, options?: T.ResolveOptions): Promise<Endpoint[]>;
+  /** One page of the change feed. Pass its `cursor` to the next call. */
+  changes(options?: T.ChangesOptions): Promise<ChangePage>;
+  /** Registers an entry and renews its lease until closed, registering it again if the lease has lapsed. */
+  register(entry: Entry, options?: T.RegisterOptions): Promise<T.Registration>;
+}
+
+/** An endpoint that was never probed may well work; one that is down is the last resort. */
+const HEALTH_ORDER = ["up", "auth-required", undefined, "down"];
+
+/** A client for any ARD registry. Throws a TypeError when `url` is not an http(s) URL. */
+export function createClient({ url, ...access }: T.ClientOptions): Client {
+  const base = baseUrlOf(url);
+  const searchUrl = `${base}search`;
+  const send = createSend(access);
+
+  const client: Client = {
+    search: (search, { signal } = {}) => searchAt(send, searchUrl, requestOf(search), signal),
+
+    searchAll: (search, options) =>
+      paged(async (next) => {
+        const request = requestOf(search);
+        const { results, pageToken } = await client.search(
+          { ...request, pageToken: next ?? request.pageToken },
+          options,
+        );
+        return { items: results, pageToken };
+      }),
+
+    searchReferrals(search, options = {}): AsyncGenerator<SearchResult> {
+      const sendElsewhere = createSend({ ...access, token: undefined });
+      return followReferrals({ url: searchUrl, send, sendElsewhere }, search, options);
+    },
+
+    explore: (body, { signal } = {}) =>
+      send("POST", `${base}explore`, { body, signal, expect: ({ facets }) => isObject(facets) }),
+
+    list: ({ signal, ...parameters } = {}) =>
+      paged(async (pageToken) => {
+        const page = await send("GET", `${base}agents`, {
+          parameters: { ...parameters, pageToken },
+          signal,
+          expect: ({ items }) => Array.isArray(items),
+        });
+        return { items: identified<T.RegistryEntry>(page.items), pageToken: tokenOf(page) };
+      }),
+
+    async lookup(identifier, { version, signal } = {}): Promise<T.RegistryEntry | undefined> {
+      try {
+        const entry = await send<T.RegistryEntry>("GET", `${base}agents/${encodeURIComponent(identifier)}`, {
+          parameters: { version },
+          signal,
+          expect: (answer) => typeof answer.identifier === "string",
+        });
+        // Another registry may ignore the parameter.
+        return !version || entry.version === version || satisfies(entry.version ?? "", version) ? entry : undefined;
+      } catch (error) {
+        if (hasStatus(error, 404)) return undefined;
+        throw error;
+      }
+    },
+
+    async resolve(identifier, { protocol, ...options } = {}): Promise<Endpoint[]> {
+      const entry = await client.lookup(identifier, options);
+      if (!entry) {
+        const wanted = options.version ? `${identifier} at version ${options.version}` : identifier;
+        throw new RegistryError("NOT_FOUND", `${base} has no entry ${wanted}`, { status: 404 });
+      }
+      return (asObjects(entry.ardex?.endpoints) as unknown as Endpoint[])
+        .filter((endpoint) => !protocol || endpoint.protocol === protocol)
+        .sort((one, other) => HEALTH_ORDER.indexOf(one.health) - HEALTH_ORDER.indexOf(other.health));
+    },
+
+    changes: ({ signal, ...parameters } = {}) =>
+      send("GET", `${base}changes`, { parameters, signal, expect: ({ changes }) => Array.isArray(changes) }),
+
+    register: (entry, options = {}) => keepRegistered(send, base, entry, options),
+  };
+  return client;
+}

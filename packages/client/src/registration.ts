@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Entry } from "#protocol/entry";
+import { HOUR, SECOND } from "#protocol/time";
+import type { Send } from "./connection.js";
+import { hasStatus, RegistryError } from "./error.js";
+import type { RegisterOptions, Registration } from "./types.js";
+
+const DEFAULT_TTL_SECONDS = 60;
+const BEATS_PER_LEASE = 3;
+const FIRST_RETRY_MS = SECOND;
+
+/** Rejects when the first registration fails. After that it keeps trying, and never holds the process open. */
+export async function keepRegistered(
+  send: Send,
+  base: string,
+  entry: Entry,
+  options: RegisterOptions,
+): Promise<Registration> {
+  const { ttlSeconds = DEFAULT_TTL_SECONDS, healthUrl, onError } = options;
+  const url = `${base}registrations/${encodeURIComponent(entry.identifier)}`;
+  const intervalMs = Math.min((ttlSeconds * SECOND) / BEATS_PER_LEASE, HOUR);
+  const closing = new AbortController();
+  const register = (): Promise<unknown> =>
+    send("PUT", url, { body: { entry, ttlSeconds, healthUrl }, expect: (lease) => "expiresAt" in lease });
+
+  async function renew(): Promise<void> {
+    try {
+      await send("POST", `${url}/heartbeat`, { signal: closing.signal });
+    } catch (error) {
+      if (!hasStatus(error, 404) || closing.signal.aborted) throw error;
+      await register();
+    }
+  }
+
+  async function beat(): Promise<void> {
+    for (let failures = 0, waitMs = intervalMs; !closing.signal.aborted; ) {
+      try {
+        await sleep(waitMs, undefined, { signal: closing.signal, ref: false });
+        await renew();
+        [failures, waitMs] = [0, intervalMs];
+      } catch (error) {
+        if (closing.signal.aborted) return;
+        onError?.(error);
+        const askedMs = error instanceof RegistryError ? (error.retryAfterSeconds ?? 0) * SECOND : 0;
+        waitMs = Math.min(intervalMs, Math.max(askedMs, FIRST_RETRY_MS * 2 ** failures++));
+      }
+    }
+  }
+
+  await register();
+  const beating = beat();
+  return {
+    async close(): Promise<void> {
+      closing.abort();
+      // A registration still under way would otherwise bring the entry back.
+      await beating;
+      await send("DELETE", url).catch((error: unknown) => {
+        if (!hasStatus(error, 404)) throw error;
+      });
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import type { SchemaObject } from "ajv";
+import type { ExploreRequest } from "#client/types";
+import type { Query, SearchRequest } from "#protocol/api";
+import { InputError } from "#protocol/errors";
+import type { ApiLimits } from "#protocol/limits";
+import { between, closed, listOf, TEXT } from "./shapes.js";
+import { createValidator } from "./validate.js";
+
+export const DEFAULT_PAGE_SIZE = 10;
+export const LARGEST_PAGE_SIZE = 100;
+
+const BOUND = { type: ["number", "string"] };
+const FILTER_VALUE = {
+  ...closed({ gte: BOUND, lte: BOUND, satisfies: TEXT }),
+  type: ["string", "number", "boolean", "object"],
+  minProperties: 1,
+};
+
+export const FILTER: SchemaObject = {
+  type: "object",
+  description: "By path in an entry, or `publisher`. OR within a key, AND across keys.",
+  additionalProperties: { ...FILTER_VALUE, type: [...FILTER_VALUE.type, "array"], items: FILTER_VALUE },
+};
+
+const QUERY_MEMBERS = {
+  text: { ...TEXT, description: "What is needed, in plain words." },
+  filter: FILTER,
+  "@context": {
+    type: ["string", "object", "array"],
+    items: { type: ["string", "object"] },
+    description: "Binds the prefixes in filter keys. A remote context is never fetched.",
+  },
+};
+
+export const SEARCH_REQUEST = closed(
+  {
+    query: closed(QUERY_MEMBERS, ["text"]),
+    federation: { enum: ["none", "referrals", "auto"], default: "auto" },
+    pageSize: between(1, LARGEST_PAGE_SIZE, DEFAULT_PAGE_SIZE),
+    pageToken: TEXT,
+  },
+  ["query"],
+);
+
+const FACET = closed(
+  {
+    field: { ...TEXT, minLength: 1 },
+    limit: between(1, 1000, 20),
+    minCount: { type: "integer", minimum: 0, default: 1 },
+  },
+  ["field"],
+);
+
+export const EXPLORE_REQUEST = closed(
+  {
+    query: closed(QUERY_MEMBERS),
+    resultType: closed({ facets: { ...listOf(FACET), minItems: 1, maxItems: 20 } }, ["facets"]),
+  },
+  ["resultType"],
+);
+
+const validateSearch = createValidator<SearchRequest>(SEARCH_REQUEST);
+const validateExplore = createValidator<ExploreRequest>(EXPLORE_REQUEST);
+
+export function readSearchRequest(body: unknown, limits: ApiLimits): SearchRequest {
+  const request = validateSearch(body);
+  if (!request.query.text.trim()) throw new InputError("query.text is blank: say what is needed");
+  checkQuery(request.query, limits);
+  return request;
+}
+
+export function readExploreRequest(body: unknown, limits: ApiLimits): ExploreRequest {
+  const request = validateExplore(body);
+  checkQuery(request.query ?? {}, limits);
+  return request;
+}
+
+/** Throws an InputError for a query that is over a limit. */
+export function checkQuery({ text = "", filter = {} }: Query, { queryCharacters, filterValues }: ApiLimits): void {
+  // The first test spares most queries the count of code points.
+  if (text.length > queryCharacters && [...text].length > queryCharacters) {
+    throw new InputError(`the query text is longer than this registry's limit of ${queryCharacters} characters`);
+  }
+  let values = 0;
+  for (const value of Object.values(filter)) values += Array.isArray(value) ? Math.max(1, value.length) : 1;
+  if (values > filterValues) {
+    throw new InputError(`the filter has ${values} values, and this registry's limit is ${filterValues}`);
+  }
+}

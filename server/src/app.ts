@@ -1,0 +1,69 @@
+import { Hono } from "hono";
+import { routePath } from "hono/route";
+import { Registry } from "prom-client";
+import { quote } from "#protocol/text";
+import { MINUTE, SECOND } from "#protocol/time";
+import { clientOf } from "./access/client-address.js";
+import { createHostCheck } from "./access/host.js";
+import { createRateLimiter } from "./access/rate-limiter.js";
+import { withOpenApi } from "./api/openapi.js";
+import { createFederation } from "./federation/federation.js";
+import { ApiError, errorResponse, toApiError } from "./http/errors.js";
+import { mountRoutes } from "./http/router.js";
+import { createMetrics } from "./metrics.js";
+import { createPages } from "./pages/pages.js";
+import { createSubmit } from "./publishers/submit.js";
+import { adminRoutes } from "./routes/admin.js";
+import { agentRoutes } from "./routes/agents.js";
+import { catalogRoutes } from "./routes/catalog.js";
+import { changeRoutes } from "./routes/changes.js";
+import { HEALTH_PATH, monitoringRoutes } from "./routes/monitoring.js";
+import { publisherRoutes } from "./routes/publishers.js";
+import { registrationRoutes } from "./routes/registrations.js";
+import { searchRoutes } from "./routes/search.js";
+import { wrapperRoutes } from "./routes/wrappers.js";
+import type { Services } from "./services.js";
+
+/** The whole HTTP side of a registry. Its metrics go into `registry`, and `/metrics` shows all that is there. */
+export function createApp(services: Services, { registry = new Registry() }: { registry?: Registry } = {}): Hono {
+  const { settings, index, log, now, embedQuery } = services;
+  const metrics = createMetrics(services, registry);
+  const federation = createFederation(services, metrics.observePeer);
+  const searcher = { index, log, embedQuery, limits: settings.limits, federation };
+  const submit = createSubmit(services);
+  const checkHost = settings.loopback ? createHostCheck(settings.publicUrl) : undefined;
+  const spend =
+    settings.rateLimit > 0
+      ? createRateLimiter({ limit: settings.rateLimit, windowMs: MINUTE, now, what: "requests" })
+      : undefined;
+
+  const app = new Hono();
+  // One layer for all that every request needs: each further one would cost every search a promise.
+  app.use(async (c, next) => {
+    const start = performance.now();
+    try {
+      checkHost?.(c);
+      if (spend && c.req.path !== HEALTH_PATH) spend(clientOf(c, settings));
+      await next();
+    } catch (error) {
+      c.res = errorResponse(toApiError(error, log));
+    }
+    metrics.observeRequest(routePath(c), c.res.status, (performance.now() - start) / SECOND);
+  });
+  const routes = [
+    ...searchRoutes(searcher, settings, metrics),
+    ...agentRoutes(services),
+    ...changeRoutes(services),
+    ...wrapperRoutes(searcher, settings),
+    ...publisherRoutes(services, submit),
+    ...registrationRoutes(services),
+    ...adminRoutes(services),
+    ...catalogRoutes(settings),
+    ...monitoringRoutes(services, metrics),
+  ];
+  mountRoutes(app, withOpenApi(routes, settings), services);
+  app.route("/", createPages(services, submit));
+  app.notFound((c) => errorResponse(new ApiError(404, `there is no route ${quote(c.req.path)}: see /openapi.json`)));
+  app.onError((error) => errorResponse(toApiError(error, log)));
+  return app;
+}

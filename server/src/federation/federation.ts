@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Query, Referral, SearchResult } from "#protocol/api";
+import { messageOf } from "#protocol/json";
+import { MOST_PEER_PAGES, type PeerPosition, type Position } from "../search/position.js";
+import type { Services } from "../services.js";
+import { type Candidate, candidatesOf, KEY_LENGTH } from "./candidates.js";
+import { createPeer, type Peer, type PeerAnswer, type PeerOutcome } from "./peer.js";
+import { peerRequest } from "./peer-request.js";
+import { referralsFor } from "./referrals.js";
+
+const LONGEST_PEER_TOKEN = 4096;
+const FINISHED: PeerPosition = { page: MOST_PEER_PAGES };
+
+interface OwnPage {
+  query: Query & { text: string };
+  /** This registry's next `pageSize` results, and whether it has more after them. */
+  own: SearchResult[];
+  more: boolean;
+  from: Position;
+  pageSize: number;
+}
+
+interface MergedPage {
+  results: SearchResult[];
+  next?: Position;
+  outcomes: PeerOutcome[];
+}
+
+export interface Federation {
+  hasPeers: boolean;
+  merge(page: OwnPage): Promise<MergedPage>;
+  referrals(text: string, registryUrl: string): Referral[];
+}
+
+interface Offer {
+  peer: Peer;
+  at: PeerPosition;
+  answer: PeerAnswer;
+  candidates: Candidate[];
+  isPastRelevance: boolean;
+}
+
+export function createFederation(services: Services, observe: (outcome: PeerOutcome) => void): Federation {
+  const { settings, store, index, log } = services;
+  const upstreams = settings.upstreams.map((upstream) => createPeer(upstream, services));
+  const peers = [...new Map(upstreams.map((peer) => [peer.url, peer])).values()];
+  let blocks: ReadonlySet<string> = new Set();
+
+  /** While the store is down, the blocks that it last gave stand. */
+  async function refreshBlocks(): Promise<void> {
+    try {
+      blocks = new Set(await store.blocks());
+    } catch (error) {
+      log.debug({ cause: messageOf(error) }, "judging peers' results by the blocks last read");
+    }
+  }
+
+  async function gather({ query, from }: OwnPage): Promise<Offer[]> {
+    const deadline = AbortSignal.timeout(settings.federationTimeoutMs);
+    const fresh = Promise.race([refreshBlocks(), sleep(settings.federationTimeoutMs, undefined, { ref: false })]);
+    const places = peers.map((peer) => ({ peer, at: from.peers?.[peer.key] ?? { page: 0 } }));
+    return Promise.all(
+      places
+        .filter(({ at }) => at.page < MOST_PEER_PAGES)
+        .map(async ({ peer, at }) => {
+          const answer = await peer.ask(peerRequest(query, at.token), deadline);
+          observe(answer.outcome);
+          await fresh;
+          const page = { url: peer.url, results: answer.results, page: at.page };
+          return { peer, at, answer, ...candidatesOf(page, query, blocks, services) };
+        }),
+    );
+  }
+
+  if (peers.length > 0) void refreshBlocks();
+  return {
+    hasPeers: peers.length > 0,
+    merge: async (page) => mergeOffers(page, await gather(page)),
+    referrals: (text, registryUrl) =>
+      referralsFor(
+        text,
+        peers.map(({ url }) => url),
+        index,
+        registryUrl,
+      ),
+  };
+}
+
+/**
+ * The position names the peers' results already given rather than counting them, so none comes twice or is skipped
+ * when a peer reorders its answer between two pages.
+ */
+function mergeOffers({ own, more, from, pageSize }: OwnPage, offers: Offer[]): MergedPage {
+  const seen = new Set(from.seen?.match(new RegExp(`.{${KEY_LENGTH}}`, "g")));
+  const waiting = offers.flatMap(({ candidates }) => candidates).sort((a, b) => b.result.score - a.result.score);
+  const results: SearchResult[] = [];
+  let ownTaken = 0;
+  while (results.length < pageSize) {
+    const [local, remote] = [own[ownTaken], waiting.find(({ key }) => !seen.has(key))];
+    if (local && (!remote || local.score >= remote.result.score)) {
+      results.push(local);
+      ownTaken++;
+    } else if (remote) {
+      results.push(remote.result);
+      seen.add(remote.key);
+    } else break;
+  }
+
+  const peers = { ...from.peers };
+  let hasMore = more || ownTaken < own.length;
+  for (const offer of offers) {
+    const at = nextPosition(offer, seen);
+    if (at.page > 0) peers[offer.peer.key] = at;
+    // A peer that failed is asked again with the next page, but is no reason to promise one.
+    hasMore ||= at.page < MOST_PEER_PAGES && offer.answer.outcome.status === "ok";
+  }
+  const next = { offset: from.offset + ownTaken, seen: [...seen].join(""), peers };
+  return { results, next: hasMore ? next : undefined, outcomes: offers.map(({ answer }) => answer.outcome) };
+}
+
+function nextPosition({ at, answer, candidates, isPastRelevance }: Offer, seen: Set<string>): PeerPosition {
+  if (answer.outcome.status !== "ok") return answer.refused ? FINISHED : at;
+  if (candidates.some(({ key }) => !seen.has(key))) return at;
+  const token = answer.pageToken;
+  if (!token || token === at.token || token.length > LONGEST_PEER_TOKEN || isPastRelevance) return FINISHED;
+  return { page: at.page + 1, token };
+}

@@ -1,0 +1,58 @@
+import { Ajv, type ValidateFunction } from "ajv";
+import type { Facts, IndexedEntry } from "#protocol/entry";
+import { asObject, isObject, type JsonObject, withoutBlanks } from "#protocol/json";
+import { DEFAULT_LIMITS } from "#protocol/limits";
+import { kindOfType } from "#protocol/media-types";
+import { nestsDeeper } from "#protocol/parse-json";
+import { readEntry } from "#protocol/read-entry";
+import { FACTS } from "../api/facts.js";
+
+const LONGEST_SOURCE = 1000;
+
+interface FactCheck {
+  name: string;
+  isList: boolean;
+  isValid: ValidateFunction;
+}
+
+let factChecks: FactCheck[] | undefined;
+
+/** One of a peer's results as a valid entry, with the registry that indexed it. Undefined when it is past repair. */
+export function readPeerEntry(raw: unknown, peerUrl: string): { entry: IndexedEntry; source: string } | undefined {
+  if (!isObject(raw) || nestsDeeper(raw, DEFAULT_LIMITS.valueDepth)) return undefined;
+  const { listed } = readEntry(raw, { url: peerUrl, path: "" });
+  // A peer cannot be the publisher of what it found, so no identifier is minted for it.
+  if (!listed?.publisher || !listed.entry.identifier) return undefined;
+  const facts = { kind: kindOfType(listed.entry.type), ...soundFacts(asObject(raw.ardex)) };
+  return {
+    entry: { ...listed.entry, ardex: { ...facts, authority: "peer", origin: { source: peerUrl } } },
+    source: isSourceUrl(raw.source) ? raw.source : peerUrl,
+  };
+}
+
+/** The descriptive members that have the right shape. In a list, each item stands or falls alone. */
+function soundFacts(claimed: JsonObject): Partial<Facts> {
+  factChecks ??= compileFactChecks();
+  const facts: JsonObject = {};
+  for (const { name, isList, isValid } of factChecks) {
+    const value = claimed[name];
+    if (isList && Array.isArray(value)) facts[name] = value.filter((item) => isValid(item));
+    else if (!isList && isValid(value)) facts[name] = value;
+  }
+  return withoutBlanks(facts);
+}
+
+function compileFactChecks(): FactCheck[] {
+  const ajv = new Ajv({ validateSchema: false, meta: false });
+  return Object.entries(FACTS).map(([name, schema]) => ({
+    name,
+    isList: schema.type === "array",
+    isValid: ajv.compile(schema.items ?? schema),
+  }));
+}
+
+function isSourceUrl(value: unknown): value is string {
+  return (
+    typeof value === "string" && value.length <= LONGEST_SOURCE && /^https?:\/\/\S+$/.test(value) && URL.canParse(value)
+  );
+}

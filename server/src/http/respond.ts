@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import type { Context } from "hono";
+
+export type HeaderValues = Record<string, string>;
+
+/** Any site may read an answer. A write needs an `Authorization` header, which no preflight allows. */
+export const COMMON_HEADERS: HeaderValues = {
+  "access-control-allow-origin": "*",
+  "access-control-expose-headers": "Ardex-Federation, Ardex-Search-Mode, ETag, Retry-After",
+  "x-content-type-options": "nosniff",
+};
+
+const JSON_HEADERS: HeaderValues = { "content-type": "application/json", ...COMMON_HEADERS };
+
+/** Not `c.json`: with a plain object, the Node adapter writes the headers without building a `Headers`. */
+export function json(body: unknown, status = 200, headers?: HeaderValues): Response {
+  return new Response(JSON.stringify(body), { status, headers: { ...JSON_HEADERS, ...headers } });
+}
+
+export function noContent(headers?: HeaderValues): Response {
+  return new Response(null, { status: 204, headers });
+}
+
+/** The document with an ETag, or 304 when the client has it already. */
+export function validated(c: Context, text: string, type = "application/json"): Response {
+  const etag = `"${createHash("sha256").update(text).digest("base64url").slice(0, 27)}"`;
+  const headers = { ...COMMON_HEADERS, etag, "cache-control": "no-cache" };
+  const held = c.req.header("if-none-match")?.split(",") ?? [];
+  if (held.some((tag) => [etag, `W/${etag}`, "*"].includes(tag.trim()))) {
+    return new Response(null, { status: 304, headers });
+  }
+  return new Response(text, { headers: { ...headers, "content-type": type } });
+}

@@ -1,0 +1,67 @@
+import { isAllowedHost, isBlockedHost } from "#protocol/admission";
+import { isWithinDomain, normalDomain } from "#protocol/domain";
+import { InputError } from "#protocol/errors";
+import type { Report } from "#protocol/snapshot";
+import { parseSource } from "#protocol/source";
+import { quote } from "#protocol/text";
+import { MINUTE } from "#protocol/time";
+import { createRateLimiter } from "../access/rate-limiter.js";
+import { ApiError } from "../http/errors.js";
+import type { Services } from "../services.js";
+
+const SUBMISSIONS = { limit: 20, windowMs: 10 * MINUTE, what: "submissions" };
+const LEAST_TIME_BETWEEN_CRAWLS_MS = 5 * MINUTE;
+const LONGEST_NAME = 2000;
+
+/** On these, one account owns every path of its host. */
+const ACCOUNT_HOSTS = ["github.io", "gitlab.io"];
+
+/** Names that public DNS never holds. */
+const PRIVATE_DOMAINS = ["localhost", "local", "internal", "invalid", "arpa", "onion"];
+
+/** Queues a source and gives its report as it stands. The operator is held to neither the limits nor the switch. */
+export type Submit = (text: string, asker: { client: string; operator?: boolean }) => Promise<Report>;
+
+export function createSubmit(services: Services): Submit {
+  const { settings, store, now } = services;
+  const spend = createRateLimiter({ ...SUBMISSIONS, now });
+  return async (text, { client, operator = false }) => {
+    if (!operator && !settings.submissions) throw new ApiError(403, "this registry takes no submissions");
+    const source = await publicSource(text, services, operator);
+    if (!operator) spend(client);
+    const known = await store.source(source);
+    if (!operator && !known && (await store.countAdded("submitted")).queued >= settings.submissionQueue) {
+      throw new ApiError(429, "the queue of submitted domains is full: retry later", {
+        headers: { "retry-after": "300" },
+      });
+    }
+    const isFresh = known?.checkedAt !== undefined && now() - known.checkedAt < LEAST_TIME_BETWEEN_CRAWLS_MS;
+    // One that is waiting keeps its place in the queue.
+    const isWaiting = known?.schedule !== undefined && known.schedule.nextAt <= now();
+    if (operator || !(isFresh || isWaiting)) await store.enqueue([source], "submitted", { hurry: true });
+    return store.report(source);
+  };
+}
+
+/** The normal name of a source that this asker may have crawled. Throws an error that says why not otherwise. */
+export async function publicSource(text: string, { settings, store }: Services, operator = false): Promise<string> {
+  if (text.length > LONGEST_NAME) throw new InputError(`a source's name may have at most ${LONGEST_NAME} characters`);
+  const source = parseSource(text);
+  if (!("host" in source) || source.origin !== `https://${normalDomain(source.host)}`) {
+    throw new InputError(
+      `${quote(text)} is not a public domain: name one such as example.com, with no port or address`,
+    );
+  }
+  const { name, host, kind } = source;
+  if (PRIVATE_DOMAINS.some((domain) => isWithinDomain(host, domain))) {
+    throw new InputError(`${host} is a private name, which this registry does not crawl on request`);
+  }
+  if (kind === "document" && !operator && !ACCOUNT_HOSTS.some((domain) => host.endsWith(`.${domain}`))) {
+    throw new InputError(
+      `name the domain (${host}), not a path: a URL is taken only on ${ACCOUNT_HOSTS.join(" and ")}`,
+    );
+  }
+  if (!isAllowedHost(settings.admission, host)) throw new ApiError(403, `${host} is not on this registry's allow-list`);
+  if (isBlockedHost(new Set(await store.blocks()), host)) throw new ApiError(403, `this registry has blocked ${host}`);
+  return name;
+}

@@ -1,0 +1,63 @@
+import type { Hit } from "#indexer/search/types";
+import type { SearchResult } from "#protocol/api";
+import type { Entry, IndexedEntry } from "#protocol/entry";
+import type { ApiLimits } from "#protocol/limits";
+import { clip } from "#protocol/text";
+import { sizeOf, trimToFit } from "./search/trim.js";
+
+const MOST_OPERATIONS = 5;
+const MOST_INLINE_BYTES = 4096;
+
+/** Where this registry serves the whole entry, or with a suffix such as `/data`, something made from it. */
+export function entryUrl(registryUrl: string, entry: Pick<Entry, "identifier" | "version">, suffix = ""): string {
+  const query = entry.version === undefined ? "" : `?${new URLSearchParams({ version: entry.version })}`;
+  return `${registryUrl}agents/${encodeURIComponent(entry.identifier)}${suffix}${query}`;
+}
+
+/** An entry of this registry's own, small enough to go straight into a prompt. */
+export function toResult(hit: Hit, registryUrl: string, { resultBytes }: ApiLimits): SearchResult {
+  const result = withBestOperations(hit, registryUrl);
+  const isDataLarge = result.data !== undefined && sizeOf(result.data) > MOST_INLINE_BYTES;
+  return fitted(isDataLarge ? withDataLinked(result, registryUrl) : result, registryUrl, resultBytes);
+}
+
+/** A peer's entry. It is not stored here, so nothing can be linked, and one that cannot be made to fit is left out. */
+export function toPeerResult(hit: Hit, source: string, { resultBytes }: ApiLimits): SearchResult | undefined {
+  const result = withBestOperations(hit, source);
+  return sizeOf(result) <= resultBytes ? result : trimToFit(result, resultBytes);
+}
+
+/** The entry itself when it fits, else as much of it as does. */
+export function fitted<T extends IndexedEntry>(entry: T, registryUrl: string, bytes: number): T {
+  if (sizeOf(entry) <= bytes) return entry;
+  const linked = entry.data ? withDataLinked(entry, registryUrl) : entry;
+  return trimToFit(linked, bytes) ?? pointerTo(entry, registryUrl);
+}
+
+function withBestOperations({ entry, score, matchingOperations }: Hit, source: string): SearchResult & IndexedEntry {
+  const result = { ...entry, score, source };
+  // When the match lies elsewhere in the entry, the first operations still show how to call it.
+  const kept = Math.min(matchingOperations || MOST_OPERATIONS, MOST_OPERATIONS);
+  const { operations } = entry.ardex;
+  if (operations && operations.length > kept) result.ardex = { ...entry.ardex, operations: operations.slice(0, kept) };
+  return result;
+}
+
+function withDataLinked<T extends IndexedEntry>(entry: T, registryUrl: string): T {
+  const { data: _, ...rest } = entry;
+  return { ...rest, url: entryUrl(registryUrl, entry, "/data") } as T;
+}
+
+/** For an entry whose very `url` or `version` is longer than a result may be. */
+function pointerTo<T extends IndexedEntry>(entry: T, registryUrl: string): T {
+  const { identifier, displayName, type, ardex, score, source } = entry;
+  return {
+    identifier,
+    displayName: clip(displayName, 100),
+    type: type.length <= 255 ? type : "application/octet-stream",
+    url: entryUrl(registryUrl, { identifier }),
+    ardex: { kind: ardex.kind, authority: ardex.authority, origin: { source: clip(ardex.origin.source, 255) } },
+    score,
+    source,
+  } as IndexedEntry as T;
+}

@@ -1,0 +1,49 @@
+import type { SchemaObject } from "ajv";
+import { MEDIA_TYPES } from "#protocol/media-types";
+import { registryAgentCard } from "../a2a/registry-card.js";
+import { named } from "../api/answers.js";
+import { ANY_OBJECT, TEXT } from "../api/shapes.js";
+import { mcpServerCard, OWN_PATHS, ownCatalog } from "../catalog/own-catalog.js";
+import { searchSkill } from "../catalog/skill.js";
+import { registryUrlOf } from "../http/registry-url.js";
+import { validated } from "../http/respond.js";
+import type { Route } from "../http/route.js";
+import type { ServerSettings } from "../services.js";
+
+interface OwnDocument extends Pick<Route, "path" | "name" | "summary"> {
+  schema?: SchemaObject;
+  type?: string;
+  make(registryUrl: string, isPrivate: boolean): object | string;
+}
+
+const CATALOG = { summary: "Get this registry's own catalog", schema: named("Catalog"), make: ownCatalog };
+
+const DOCUMENTS: OwnDocument[] = [
+  { path: ".well-known/ard.json", name: "getCatalog", ...CATALOG },
+  { path: ".well-known/ai-catalog.json", name: "getCatalogAtOldPath", ...CATALOG },
+  { path: OWN_PATHS.agentCard, name: "getAgentCard", summary: "Get this registry's A2A card", make: registryAgentCard },
+  { path: OWN_PATHS.serverCard, name: "getServerCard", summary: "Get this registry's MCP card", make: mcpServerCard },
+  {
+    path: OWN_PATHS.skill,
+    name: "getSearchSkill",
+    summary: "Get an Agent Skill for searching this registry",
+    schema: TEXT,
+    type: `${MEDIA_TYPES.markdown}; charset=utf-8`,
+    make: searchSkill,
+  },
+];
+
+export function catalogRoutes(settings: ServerSettings): Route[] {
+  return DOCUMENTS.map(({ path, name, summary, schema = ANY_OBJECT, type, make }) => ({
+    method: "GET",
+    path: `/${path}`,
+    name,
+    summary,
+    access: "read",
+    answers: { 200: { description: "The document.", schema, type } },
+    handle(c): Response {
+      const content = make(registryUrlOf(c, settings), settings.private);
+      return validated(c, typeof content === "string" ? content : JSON.stringify(content, null, 2), type);
+    },
+  }));
+}

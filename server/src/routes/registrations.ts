@@ -1,0 +1,127 @@
+import type { Context } from "hono";
+import { isBlocked } from "#protocol/admission";
+import { InputError } from "#protocol/errors";
+import type { JsonObject } from "#protocol/json";
+import type { Lease } from "#protocol/store";
+import { quote } from "#protocol/text";
+import { DAY, SECOND } from "#protocol/time";
+import { requireBearer } from "../access/tokens.js";
+import { named } from "../api/answers.js";
+import { ANY_OBJECT, between, closed, TEXT } from "../api/shapes.js";
+import { createValidator } from "../api/validate.js";
+import { readJson } from "../http/body.js";
+import { ApiError } from "../http/errors.js";
+import { pathParameter } from "../http/parameters.js";
+import { json, noContent } from "../http/respond.js";
+import type { Route } from "../http/route.js";
+import { requirePublisher } from "../search/lookup.js";
+import type { Services } from "../services.js";
+
+const PATH = "/registrations/:identifier";
+
+const REGISTRATION = closed(
+  {
+    entry: { ...ANY_OBJECT, description: "An ARD entry with the identifier in the path." },
+    ttlSeconds: between(1, (30 * DAY) / SECOND),
+    healthUrl: { ...TEXT, maxLength: 2000, description: "Polled; three failures in a row withdraw the entry." },
+  },
+  ["entry", "ttlSeconds"],
+);
+
+const validateRegistration = createValidator<{ entry: JsonObject; ttlSeconds: number; healthUrl?: string }>(
+  REGISTRATION,
+);
+
+export function registrationRoutes(services: Services): Route[] {
+  const { settings, store } = services;
+
+  async function authorisedIdentifier(c: Context): Promise<string> {
+    const identifier = pathParameter(c, "identifier");
+    await requireBearer(c, services, `register:${requirePublisher(identifier)}`);
+    return identifier;
+  }
+
+  async function register(c: Context): Promise<Response> {
+    const identifier = await authorisedIdentifier(c);
+    const { entry, ttlSeconds, healthUrl } = validateRegistration(await readJson(c, settings.limits));
+    if (healthUrl !== undefined && !isWebUrl(healthUrl)) {
+      throw new InputError("healthUrl must be an http(s) URL with no user name or password in it");
+    }
+    if (typeof entry.identifier === "string" && entry.identifier !== identifier) {
+      throw new InputError(`entry.identifier is ${quote(entry.identifier)}, but the path names ${identifier}`);
+    }
+    const snapshot = await services.readRegistration(entry);
+    const { findings } = snapshot.report;
+    if (snapshot.entries.length === 0) {
+      const cause = findings.find(({ severity }) => severity === "error") ?? findings[0];
+      throw new ApiError(400, `the entry cannot be registered: ${cause?.message}`, { findings });
+    }
+    // Reading repairs identifiers and expands inline catalogs, and the token answers for only this one.
+    if (snapshot.source !== `registration:${identifier}` || snapshot.entries.some((e) => e.identifier !== identifier)) {
+      throw new ApiError(400, `a registration must be exactly one entry, with the identifier ${identifier}`, {
+        findings,
+      });
+    }
+    if (isBlocked(new Set(await store.blocks()), identifier, snapshot.source)) {
+      throw new ApiError(403, `this registry has blocked ${identifier} or its publisher`);
+    }
+    const lease = await store.register(snapshot, { identifier, ttlSeconds, healthUrl });
+    return json({ ...describeLease(lease), findings }, lease.created ? 201 : 200);
+  }
+
+  async function renew(c: Context): Promise<Response> {
+    const identifier = await authorisedIdentifier(c);
+    const lease = await store.renew(identifier);
+    if (!lease) throw new ApiError(404, `${identifier} has no running lease: register it again with PUT`);
+    return json(describeLease(lease));
+  }
+
+  async function withdraw(c: Context): Promise<Response> {
+    const identifier = await authorisedIdentifier(c);
+    if (!(await store.unregister(identifier))) throw new ApiError(404, `${identifier} is not registered`);
+    return noContent();
+  }
+
+  return [
+    {
+      method: "PUT",
+      path: PATH,
+      name: "register",
+      summary: "Register an entry for the length of a lease",
+      access: "register",
+      body: REGISTRATION,
+      answers: {
+        200: { description: "Replaced.", schema: named("Lease") },
+        201: { description: "Registered.", schema: named("Lease") },
+      },
+      handle: register,
+    },
+    {
+      method: "POST",
+      path: `${PATH}/heartbeat`,
+      name: "renewLease",
+      summary: "Renew a registration's lease",
+      access: "register",
+      answers: { 200: { description: "Renewed.", schema: named("Lease") } },
+      handle: renew,
+    },
+    {
+      method: "DELETE",
+      path: PATH,
+      name: "unregister",
+      summary: "Withdraw a registration",
+      access: "register",
+      answers: { 204: { description: "Withdrawn." } },
+      handle: withdraw,
+    },
+  ];
+}
+
+function describeLease({ identifier, ttlSeconds, expiresAt, healthUrl }: Lease): JsonObject {
+  return { identifier, ttlSeconds, expiresAt: new Date(expiresAt).toISOString(), healthUrl };
+}
+
+function isWebUrl(text: string): boolean {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return url !== undefined && /^https?:$/.test(url.protocol) && !url.username && !url.password;
+}

@@ -1,0 +1,48 @@
+import { named } from "../api/answers.js";
+import { EXPLORE_REQUEST, readExploreRequest, readSearchRequest, SEARCH_REQUEST } from "../api/requests.js";
+import { federationHeader } from "../federation/peer.js";
+import { readJson } from "../http/body.js";
+import { registryUrlOf } from "../http/registry-url.js";
+import { type HeaderValues, json } from "../http/respond.js";
+import type { Route } from "../http/route.js";
+import type { Metrics } from "../metrics.js";
+import { type Answer, explore, type Searcher, search } from "../search/search.js";
+import type { ServerSettings } from "../services.js";
+
+export function searchRoutes(searcher: Searcher, settings: ServerSettings, metrics: Metrics): Route[] {
+  const { limits } = settings;
+
+  function respond({ body, mode, peers }: Answer<unknown>): Response {
+    const headers: HeaderValues = {};
+    if (mode) headers["ardex-search-mode"] = mode;
+    if (mode === "lexical") metrics.observeFallback();
+    if (peers?.length) headers["ardex-federation"] = federationHeader(peers);
+    return json(body, 200, headers);
+  }
+
+  return [
+    {
+      method: "POST",
+      path: "/search",
+      name: "search",
+      summary: "Find the MCP servers, agents, skills and APIs that best match a need",
+      access: "read",
+      body: SEARCH_REQUEST,
+      answers: { 200: { description: "A page of results, best first.", schema: named("SearchResponse") } },
+      async handle(c): Promise<Response> {
+        const request = readSearchRequest(await readJson(c, limits), limits);
+        return respond(await search(searcher, request, registryUrlOf(c, settings)));
+      },
+    },
+    {
+      method: "POST",
+      path: "/explore",
+      name: "explore",
+      summary: "Count the values of any field over all that a query matches",
+      access: "read",
+      body: EXPLORE_REQUEST,
+      answers: { 200: { description: "Buckets by field, largest first.", schema: named("ExploreResponse") } },
+      handle: async (c) => respond(await explore(searcher, readExploreRequest(await readJson(c, limits), limits))),
+    },
+  ];
+}

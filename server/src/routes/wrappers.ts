@@ -1,0 +1,51 @@
+import type { Context } from "hono";
+import type { SearchRequest } from "#protocol/api";
+import { answerCall } from "../a2a/rpc.js";
+import { ANY_OBJECT } from "../api/shapes.js";
+import { OWN_PATHS } from "../catalog/own-catalog.js";
+import { type Directory, localDirectory } from "../directory.js";
+import { readJson } from "../http/body.js";
+import { registryUrlOf } from "../http/registry-url.js";
+import { json } from "../http/respond.js";
+import type { Route } from "../http/route.js";
+import type { Searcher } from "../search/search.js";
+import type { ServerSettings } from "../services.js";
+
+const JSON_RPC = {
+  method: "POST",
+  access: "read",
+  body: { ...ANY_OBJECT, description: "One JSON-RPC 2.0 message." },
+  answers: { 200: { description: "The JSON-RPC response.", schema: ANY_OBJECT } },
+} as const;
+
+/** The same search, for clients that speak MCP or A2A. */
+export function wrapperRoutes(searcher: Searcher, settings: ServerSettings): Route[] {
+  const { limits } = settings;
+  const directoryOf = (c: Context): Directory => localDirectory(searcher, limits, registryUrlOf(c, settings));
+  return [
+    {
+      ...JSON_RPC,
+      path: `/${OWN_PATHS.mcp}`,
+      name: "callMcp",
+      summary: "Search, look up and explore as MCP tools, over streamable HTTP",
+      async handle(c): Promise<Response> {
+        const message = await readJson(c, limits);
+        // The SDK is large, and most registries are never asked this way.
+        const { answerMcp } = await import("../mcp/http.js");
+        return answerMcp(c.req.raw, message, directoryOf(c), searcher.log);
+      },
+    },
+    {
+      ...JSON_RPC,
+      path: `/${OWN_PATHS.a2a}`,
+      name: "callA2a",
+      summary: "Search as an A2A agent, over JSON-RPC",
+      async handle(c): Promise<Response> {
+        const { search } = directoryOf(c);
+        return json(
+          await answerCall(await readJson(c, limits), (asked) => search(asked as SearchRequest), searcher.log),
+        );
+      },
+    },
+  ];
+}

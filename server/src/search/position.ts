@@ -1,0 +1,60 @@
+import type { SearchRequest } from "#protocol/api";
+import { between, closed, FLAG, TEXT } from "../api/shapes.js";
+import { createValidator } from "../api/validate.js";
+import { openToken, sealToken } from "../http/page-token.js";
+
+/** How many of its own pages a peer is followed through. */
+export const MOST_PEER_PAGES = 10;
+
+export interface PeerPosition {
+  /** Which of the peer's pages is being merged, from 0. MOST_PEER_PAGES means that the peer has no more to give. */
+  page: number;
+  /** The peer's own token for that page. */
+  token?: string;
+}
+
+/** How far a client has read. */
+export interface Position {
+  /** Results given from this registry's own index. */
+  offset: number;
+  /** The first page was ranked without the model, so the rest must be too. */
+  lexical?: boolean;
+  /** Hashes of the peers' results given so far, end to end. */
+  seen?: string;
+  /** By a hash of the peer's URL. A peer that is absent is on its first page. */
+  peers?: Record<string, PeerPosition>;
+}
+
+const PEER_POSITION = closed({ page: between(0, MOST_PEER_PAGES), token: TEXT }, ["page"]);
+
+const validatePosition = createValidator<Position>(
+  closed(
+    {
+      offset: between(0, 100_000_000),
+      lexical: FLAG,
+      seen: TEXT,
+      peers: { type: "object", additionalProperties: PEER_POSITION },
+    },
+    ["offset"],
+  ),
+);
+
+export function positionOf(request: SearchRequest): Position {
+  return request.pageToken ? openToken(questionOf(request), request.pageToken, validatePosition) : { offset: 0 };
+}
+
+export function tokenFor(request: SearchRequest, position: Position): string {
+  return sealToken(questionOf(request), position);
+}
+
+/** The page size may change from page to page, and a client may write an object's members in any order. */
+function questionOf({ query, federation = "auto" }: SearchRequest): unknown {
+  return [query.text, inOrder(query.filter ?? {}), inOrder(query["@context"]), federation];
+}
+
+function inOrder(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(inOrder);
+  const members = Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1));
+  return members.map(([name, member]) => [name, inOrder(member)]);
+}

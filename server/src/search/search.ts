@@ -1,0 +1,59 @@
+import type { ExploreRequest, ExploreResponse } from "#client/types";
+import type { SearchRequest, SearchResponse } from "#protocol/api";
+import type { ApiLimits } from "#protocol/limits";
+import { DEFAULT_PAGE_SIZE } from "../api/requests.js";
+import type { Federation } from "../federation/federation.js";
+import type { PeerOutcome } from "../federation/peer.js";
+import { toResult } from "../results.js";
+import type { Services } from "../services.js";
+import { type Position, positionOf, tokenFor } from "./position.js";
+import { embedQuery } from "./rank.js";
+
+/** All that answering a query needs. */
+export interface Searcher extends Pick<Services, "index" | "log" | "embedQuery"> {
+  limits: ApiLimits;
+  federation?: Federation;
+}
+
+/** The body, and what ARD leaves no room for in it. */
+export interface Answer<Body> {
+  body: Body;
+  /** Present when the operator has a model. */
+  mode?: "hybrid" | "lexical";
+  peers?: PeerOutcome[];
+}
+
+export async function search(
+  searcher: Searcher,
+  request: SearchRequest,
+  registryUrl: string,
+): Promise<Answer<SearchResponse>> {
+  const { index, limits, federation } = searcher;
+  const { query, pageSize = DEFAULT_PAGE_SIZE, federation: reach = "auto" } = request;
+  const from = positionOf(request);
+  const vector = searcher.embedQuery && !from.lexical ? await embedQuery(searcher, query.text) : undefined;
+  const mode = modeOf(searcher, vector);
+  // Before any peer is asked, so that a filter that cannot be used goes no further.
+  const { hits, more } = index.search(query, { limit: pageSize, offset: from.offset, vector });
+  const own = hits.map((hit) => toResult(hit, registryUrl, limits));
+  const merged =
+    reach === "auto" && federation?.hasPeers ? await federation.merge({ query, own, more, from, pageSize }) : undefined;
+  const next: Position | undefined = merged ? merged.next : more ? { offset: from.offset + own.length } : undefined;
+
+  const body: SearchResponse = { results: merged?.results ?? own };
+  if (reach === "referrals") body.referrals = federation?.referrals(query.text, registryUrl) ?? [];
+  if (next) body.pageToken = tokenFor(request, mode === "lexical" ? { ...next, lexical: true } : next);
+  return { body, mode, peers: merged?.outcomes };
+}
+
+export async function explore(searcher: Searcher, request: ExploreRequest): Promise<Answer<ExploreResponse>> {
+  const { text, ...rest } = request.query ?? {};
+  const query = text?.trim() ? { ...rest, text } : undefined;
+  const vector = query && (await embedQuery(searcher, query.text));
+  const { facets } = searcher.index.facets(query ?? rest, request.resultType.facets, vector);
+  return { body: { resultType: "facets", facets }, mode: query && modeOf(searcher, vector) };
+}
+
+function modeOf(searcher: Searcher, vector: Float32Array | undefined): Answer<unknown>["mode"] {
+  return searcher.embedQuery && (vector ? "hybrid" : "lexical");
+}

@@ -1,0 +1,99 @@
+import { asObject, asTexts, firstText, isObject, type JsonObject } from "#protocol/json";
+import { asSchema, type Field, parametersOf, schemaOfFields } from "../operations.js";
+import type { Reading } from "../reading.js";
+import { follow } from "../refs.js";
+import { asList, keysOf, membersOf } from "../values.js";
+
+interface Message {
+  schema?: JsonObject;
+  modes: string[];
+}
+
+interface Request extends Message {
+  hasBody: boolean;
+  /** Names inside a body that could not be merged with the parameters. */
+  parameters: string[];
+}
+
+/** In OpenAPI 2 a parameter is its own schema, but for these members. */
+const PARAMETER_MEMBERS = ["name", "in", "required", "description", "collectionFormat", "allowEmptyValue"];
+
+/**
+ * One schema for a whole request, as a tool has. Each parameter says where it goes in `x-in`. The members of an object
+ * body stand beside them unmarked; any other body is one member, with `"x-in": "body"`.
+ */
+export function requestOf(declared: unknown[], requestBody: unknown, reading: Reading): Request {
+  const parameters = declared.map((parameter) => follow(parameter, reading));
+  const body = parameters.find((parameter) => parameter.in === "body") ?? follow(requestBody, reading);
+  // An operation's parameter replaces the path's of the same name.
+  const byName = new Map(
+    parameters
+      .filter((item) => item !== body)
+      .flatMap(fieldOf)
+      .map((field) => [field.name, field]),
+  );
+  const fields = [...byName.values()];
+  const { schema, modes } = contentOf(body);
+  const hasBody = schema !== undefined || parameters.some((parameter) => parameter.in === "formData");
+  const request = { modes, hasBody, parameters: [] };
+  if (!schema) return { ...request, schema: fields.length > 0 ? schemaOfFields(fields) : undefined };
+
+  const members = membersOfBody(schema, reading);
+  if (members && !members.some(({ name }) => byName.has(name))) {
+    return { ...request, schema: schemaOfFields([...fields, ...members]) };
+  }
+  const whole = { name: "body", schema: { ...schema, "x-in": "body" }, required: body.required === true };
+  return { ...request, schema: schemaOfFields([...fields, whole]), parameters: namesIn(schema, reading) };
+}
+
+/** The first successful response's schema, and the media types of all that succeed. */
+export function responseOf(responses: unknown, reading: Reading): Message {
+  const all = membersOf(responses);
+  const successes = all.filter(([status]) => status.startsWith("2"));
+  const chosen = successes.length > 0 ? successes : all.filter(([status]) => status === "default");
+  const messages = chosen.map(([, response]) => contentOf(follow(response, reading)));
+  return {
+    schema: messages.find(({ schema }) => schema)?.schema,
+    modes: asTexts(messages.flatMap(({ modes }) => modes)),
+  };
+}
+
+function contentOf(message: JsonObject): Message {
+  const types = keysOf(message.content);
+  const chosen = types.find((type) => type.includes("json")) ?? types[0];
+  const media = chosen === undefined ? message : asObject(asObject(message.content)[chosen]);
+  return { schema: asSchema(media.schema ?? media.itemSchema), modes: types.map((type) => type.split(";")[0] ?? type) };
+}
+
+function fieldOf(parameter: JsonObject): Field[] {
+  const name = firstText(parameter.name);
+  if (name === undefined) return [];
+  const own =
+    contentOf(parameter).schema ??
+    Object.fromEntries(membersOf(parameter).filter(([key]) => !PARAMETER_MEMBERS.includes(key)));
+  const description = firstText(parameter.description);
+  const schema = { ...own, ...(description && { description }), "x-in": firstText(parameter.in) ?? "query" };
+  if (own.type === "file") Object.assign(schema, { type: "string", format: "binary" });
+  return [{ name, schema, required: parameter.required === true || parameter.in === "path" }];
+}
+
+/** Undefined unless the body is a plain object, or several of them under `allOf`. */
+function membersOfBody(schema: JsonObject, reading: Reading): Field[] | undefined {
+  const body = follow(schema, reading);
+  const parts = [body, ...asList(body.allOf).map((part) => follow(part, reading))];
+  const isPlain = parts.every((part) => !part.oneOf && !part.anyOf && (part === body || !part.allOf));
+  const required = new Set(parts.flatMap((part) => (Array.isArray(part.required) ? part.required : [])));
+  const members = parts.flatMap(({ properties }) => Object.entries(asObject(properties)));
+  if (!isPlain || members.length === 0) return undefined;
+  return members.map(([name, member]) => ({
+    name,
+    schema: isObject(member) ? member : {},
+    required: required.has(name),
+  }));
+}
+
+function namesIn(schema: JsonObject, reading: Reading): string[] {
+  const body = follow(schema, reading);
+  const parts = asList(body.allOf ?? body.oneOf ?? body.anyOf ?? body.items).map((part) => follow(part, reading));
+  return [body, ...parts].flatMap(parametersOf);
+}

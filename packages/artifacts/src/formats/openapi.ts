@@ -1,0 +1,128 @@
+import { asObject, asObjects, asTexts, firstText, isObject, type JsonObject } from "#protocol/json";
+import { MEDIA_TYPES } from "#protocol/media-types";
+import { authOfSecurity, scopesOfSecurity } from "../auth.js";
+import { type Address, readEndpoints } from "../endpoints.js";
+import { type Draft, readOperations, tagsOfAll } from "../operations.js";
+import { type Contents, type Reading, single } from "../reading.js";
+import { follow } from "../refs.js";
+import { asList, joinTexts, membersOf, tagsOf, versionOf } from "../values.js";
+import { requestOf, responseOf } from "./openapi-messages.js";
+
+const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+
+interface Route {
+  path: string;
+  method: string;
+  /** The path item, whose parameters and servers its operations share. */
+  shared: JsonObject;
+  operation: JsonObject;
+}
+
+/** What the document says for every operation that does not say otherwise. */
+type Defaults = Required<Pick<Draft, "inputModes" | "outputModes" | "scopes">>;
+
+/** Some cards hold a URL under `openapi`. */
+export function isOpenApi({ openapi, swagger }: JsonObject): boolean {
+  return /^3(?:\.|$)/.test(versionOf(openapi) ?? "") || /^2(?:\.0)?$/.test(versionOf(swagger) ?? "");
+}
+
+export function readOpenApi(document: JsonObject, reading: Reading): Contents {
+  const info = asObject(document.info);
+  const routes = routesOf(document, reading);
+  const defaults: Defaults = {
+    inputModes: asTexts(asList(document.consumes)),
+    outputModes: asTexts(asList(document.produces)),
+    scopes: asTexts(asList(scopesOfSecurity(document.security))),
+  };
+  const operations = readOperations(routes, (route) => draftOf(route, defaults, reading), reading);
+  const schemes = membersOf(asObject(document.components).securitySchemes ?? document.securityDefinitions);
+  const definitions = schemes.map(([, scheme]) => follow(scheme, reading));
+  const streams = operations.operations?.some(({ outputModes }) => outputModes?.includes("text/event-stream"));
+  return single({
+    name: firstText(info.title),
+    description: firstText(info.description, info.summary),
+    version: versionOf(info.version),
+    tags: tagsOfAll(operations, tagsOf(document.tags)),
+    type: reading.syntax === MEDIA_TYPES.yaml ? MEDIA_TYPES.openapiYaml : MEDIA_TYPES.openapi,
+    facts: {
+      kind: "api",
+      format: "openapi",
+      endpoints: readEndpoints(
+        document.swagger ? hostsOf(document, reading) : serversOf(document, routes, reading),
+        reading,
+      ),
+      ...operations,
+      auth: authOfSecurity(definitions, document.security),
+      streaming: streams || undefined,
+    },
+  });
+}
+
+function routesOf({ paths }: JsonObject, reading: Reading): Route[] {
+  return Object.entries(asObject(paths)).flatMap(([path, item]) => {
+    const shared = path.startsWith("x-") ? {} : follow(item, reading);
+    const standard = membersOf(shared).filter(([method]) => METHODS.includes(method.toLowerCase()));
+    return [...standard, ...membersOf(shared.additionalOperations)].flatMap(([method, operation]) =>
+      isObject(operation) ? { path, method: method.toUpperCase(), shared, operation } : [],
+    );
+  });
+}
+
+function draftOf({ path, method, shared, operation }: Route, defaults: Defaults, reading: Reading): Draft {
+  const request = requestOf(
+    [...asList(shared.parameters), ...asList(operation.parameters)],
+    operation.requestBody,
+    reading,
+  );
+  const response = responseOf(operation.responses, reading);
+  const consumes = operation.consumes ? asTexts(operation.consumes) : request.hasBody ? defaults.inputModes : [];
+  const produces = operation.produces ? asTexts(operation.produces) : defaults.outputModes;
+  return {
+    name: firstText(operation.operationId) ?? `${method} ${path}`,
+    description: joinTexts(operation.summary, operation.description) ?? joinTexts(shared.summary, shared.description),
+    tags: tagsOf(operation.tags),
+    inputSchema: request.schema,
+    outputSchema: response.schema,
+    parameters: request.parameters,
+    inputModes: [...request.modes, ...consumes],
+    outputModes: [...response.modes, ...produces],
+    method,
+    path,
+    scopes: operation.security ? scopesOfSecurity(operation.security) : defaults.scopes,
+  };
+}
+
+/** OpenAPI 3: the document's servers, else those of its paths, else the host that serves it. */
+function serversOf({ servers }: JsonObject, routes: Route[], reading: Reading): Address[] {
+  const own = asObjects(asList(servers));
+  const ofRoutes = (): unknown[] =>
+    routes.flatMap(({ shared, operation }) => asList(operation.servers ?? shared.servers));
+  const given = own.length > 0 ? own : asObjects(asList(ofRoutes()));
+  if (given.length === 0) return reading.base ? [{ url: "/", protocol: "rest", schemaUrl: schemaUrlOf(reading) }] : [];
+  return given.map(({ url, variables }, index) => ({
+    url: typeof url === "string" && /^[\w-]+(?:\/|$)/.test(url) ? `./${url}` : url,
+    variables,
+    protocol: "rest",
+    schemaUrl: schemaUrlOf(reading),
+    path: own.length > 0 ? `/servers/${index}` : undefined,
+  }));
+}
+
+/** OpenAPI 2: the scheme and host default to those that serve the document. */
+function hostsOf({ schemes, host, basePath }: JsonObject, reading: Reading): Address[] {
+  const origin = reading.base ? new URL(reading.base) : undefined;
+  const authority = firstText(host)?.replace(/^\w+:\/\//, "") ?? origin?.host;
+  const given = asTexts(asList(schemes)).toSorted((one, other) => other.length - one.length);
+  if (authority === undefined) return [];
+  return (given.length > 0 ? given : [origin?.protocol.slice(0, -1) ?? "https"]).map((scheme) => ({
+    url: `${scheme}://${authority}${firstText(basePath)?.replace(/^\/?/, "/") ?? ""}`,
+    protocol: scheme.startsWith("ws") ? "websocket" : "rest",
+    schemaUrl: schemaUrlOf(reading),
+    path: "/host",
+  }));
+}
+
+/** For inline data, the URL is the catalog's. */
+function schemaUrlOf({ base, isInline }: Reading): string | undefined {
+  return isInline ? undefined : base;
+}

@@ -1,0 +1,43 @@
+import { asObjects, firstText, type JsonObject } from "#protocol/json";
+import { MEDIA_TYPES } from "#protocol/media-types";
+import { linkTo } from "../endpoints.js";
+import type { Profile } from "../profile.js";
+import { type Contents, collection, type Reading } from "../reading.js";
+import { tagsOf, versionOf } from "../values.js";
+
+export function isSkillsIndex({ skills }: JsonObject): boolean {
+  return Array.isArray(skills) && (skills.length === 0 || asObjects(skills).some(keyOf));
+}
+
+export function readSkillsIndex({ skills }: JsonObject, reading: Reading): Contents {
+  return collection(asObjects(skills).flatMap((skill) => profileOf(skill, reading)));
+}
+
+function keyOf({ name, id, title }: JsonObject): string | undefined {
+  return firstText(name, id, title);
+}
+
+function profileOf(skill: JsonObject, reading: Reading): Profile[] {
+  const key = keyOf(skill);
+  if (key === undefined) return [];
+  // The first draft lists file names, which lie in a folder of the skill's name beside the index.
+  const inFolder = Array.isArray(skill.files) && /^\w[\w.-]*$/.test(key) ? `${key}/SKILL.md` : undefined;
+  const url = linkTo(firstText(skill.url, skill.href, skill.path, inFolder), reading);
+  const profile: Profile = {
+    key,
+    name: firstText(skill.name, skill.title, key),
+    description: firstText(skill.description),
+    version: versionOf(skill.version),
+    tags: tagsOf(skill.tags),
+    type: url === undefined ? MEDIA_TYPES.skillIndex : typeOf(url, skill.type),
+    url,
+    facts: { kind: "skill", format: "skill" },
+  };
+  return [profile];
+}
+
+function typeOf(url: string, declared: unknown): string {
+  const { pathname } = new URL(url);
+  if (/\.zip$/i.test(pathname)) return MEDIA_TYPES.skillZip;
+  return declared === "archive" || /\.t?gz$/i.test(pathname) ? MEDIA_TYPES.skillGzip : MEDIA_TYPES.skill;
+}

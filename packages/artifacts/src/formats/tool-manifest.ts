@@ -1,0 +1,120 @@
+import { asObject, asObjects, asTexts, firstText, isObject, type JsonObject } from "#protocol/json";
+import { authOf, authOfSecurity } from "../auth.js";
+import { type Address, readEndpoints } from "../endpoints.js";
+import { asSchema, type Draft, readOperations, tagsOfAll } from "../operations.js";
+import { type Contents, type Reading, single } from "../reading.js";
+import { follow } from "../refs.js";
+import { draftOfTool, schemaOfLoose, scopesOf, takesInput, toolsIn } from "../tool.js";
+import { asList, joinTexts, tagsOf, versionOf, wordOf } from "../values.js";
+
+export function isToolManifest(manifest: JsonObject): boolean {
+  return toolsOf(manifest).length > 0;
+}
+
+export function isToolList(list: unknown[]): boolean {
+  return toolsIn(list).some(resemblesTool);
+}
+
+/** With no `tools` member to say so, a name is not enough: any JSON may hold names. */
+function resemblesTool(tool: JsonObject): boolean {
+  if (!firstText(tool.name)) return false;
+  if (isObject(tool.inputSchema ?? tool.input_schema) || isObject(asObject(tool.parameters).properties)) return true;
+  return Boolean(firstText(tool.description, tool.purpose) && (takesInput(tool) || (tool.endpoint && tool.method)));
+}
+
+export function readToolManifest(manifest: JsonObject, reading: Reading): Contents {
+  const tools = toolsOf(manifest);
+  const scopes = scopesOf(manifest);
+  const operations = readOperations(tools, (tool) => draftOf(tool, scopes), reading);
+  const base = firstText(manifest.endpoint, manifest.baseUrl, manifest.base_url, manifest.url);
+  const calls = asObjects(asList(tools)).map(callOf);
+  // A tool's relative address is a path under the manifest's own.
+  const own = calls.filter(({ url }) => base === undefined || /^\w+:\/\//.test(firstText(url) ?? ""));
+  const about = {
+    ...asObject(manifest.metadata),
+    ...asObject(manifest.info),
+    ...asObject(manifest.function),
+    ...manifest,
+  };
+  const auth = [manifest, ...calls].flatMap((holder) => authOf(holder.auth ?? holder.authentication));
+  return single({
+    name: firstText(about.name, about.title),
+    description: firstText(about.description, about.purpose),
+    version: versionOf(about.version, about.manual_version),
+    tags: tagsOfAll(operations, tagsOf(about.tags)),
+    type: reading.syntax,
+    facts: {
+      kind: "tool",
+      format: "tool-manifest",
+      endpoints: readEndpoints([{ ...callOf(manifest), url: base }, ...own].flatMap(addressOf), reading),
+      ...operations,
+      auth: asTexts([...auth, ...authOfSecurity(manifest.securitySchemes, undefined)]),
+    },
+  });
+}
+
+export function isOpenRpc({ openrpc, methods }: JsonObject): boolean {
+  return versionOf(openrpc) !== undefined && Array.isArray(methods);
+}
+
+export function readOpenRpc(document: JsonObject, reading: Reading): Contents {
+  const info = asObject(document.info);
+  const operations = readOperations(asObjects(document.methods), (method) => draftOfMethod(method, reading), reading);
+  const addresses = asObjects(asList(document.servers)).map(({ url, variables }): Address => {
+    return { url, variables, protocol: /^ws/i.test(firstText(url) ?? "") ? "websocket" : "rest", transport: "jsonrpc" };
+  });
+  return single({
+    name: firstText(info.title),
+    description: firstText(info.description),
+    version: versionOf(info.version),
+    tags: tagsOfAll(operations),
+    type: reading.syntax,
+    facts: { kind: "tool", format: "tool-manifest", endpoints: readEndpoints(addresses, reading), ...operations },
+  });
+}
+
+/** Under `tools`, in a saved `tools/list` reply, or the manifest itself. */
+function toolsOf(manifest: JsonObject): JsonObject[] {
+  const listed = manifest.tools ?? asObject(manifest.result).tools;
+  if (listed !== undefined) return toolsIn(listed);
+  return toolsIn([manifest]).filter(resemblesTool);
+}
+
+/** How a tool is called. UTCP keeps that in a member of its own. */
+function callOf(tool: JsonObject): JsonObject {
+  const call = [tool.tool_call_template, tool.tool_provider, tool.endpoint, tool.http].find(isObject) ?? {};
+  return {
+    url: firstText(call.url, tool.endpoint, tool.url),
+    method: firstText(call.http_method, call.method, tool.method, tool.http_method),
+    path: firstText(call.path, tool.path),
+    protocol: call.call_template_type ?? call.provider_type ?? tool.protocol,
+    auth: call.auth ?? tool.auth ?? tool.authentication,
+  };
+}
+
+function addressOf({ url, protocol }: JsonObject): Address {
+  if (/^wss?:/i.test(firstText(url) ?? "")) return { url, protocol: "websocket" };
+  return { url, protocol: wordOf(protocol) === "mcp" ? "mcp" : "rest" };
+}
+
+function draftOf(tool: JsonObject, manifestScopes: string[]): Draft {
+  const draft = draftOfTool(tool);
+  const { url, method, path } = callOf(tool);
+  return {
+    ...draft,
+    method: firstText(method)?.toUpperCase(),
+    path: firstText(path, firstText(url)?.replace(/^\w+:\/\/[^/]*/, "")),
+    scopes: draft.scopes?.length ? draft.scopes : manifestScopes,
+  };
+}
+
+function draftOfMethod(value: JsonObject, reading: Reading): Draft {
+  const { name, summary, description, tags, params, result } = follow(value, reading);
+  return {
+    name: firstText(name),
+    description: joinTexts(summary, description),
+    tags: tagsOf(asList(tags).map((tag) => (isObject(tag) ? follow(tag, reading) : tag))),
+    inputSchema: schemaOfLoose(asList(params).map((parameter) => follow(parameter, reading))),
+    outputSchema: asSchema(follow(result, reading).schema),
+  };
+}

@@ -1,0 +1,67 @@
+import type { Facts, Operation } from "#protocol/entry";
+import { asObject, asTexts, isObject, type JsonObject } from "#protocol/json";
+import { bounded } from "./bounds.js";
+import type { Reading } from "./reading.js";
+import { standalone } from "./refs.js";
+import { asList, keysOf, sizeOf } from "./values.js";
+
+/** An operation as its artifact gives it: unbounded, and with `$ref`s. One without a name is skipped. */
+export type Draft = Omit<Operation, "name"> & { name?: string; id?: string };
+
+export type Operations = Pick<Facts, "operations" | "operationCount">;
+
+const MOST_OPERATIONS = 2000;
+const LARGEST_ALLOWANCE = 32 * 1024;
+
+/** Reads items until the artifact's budget is spent. The count includes those that are not read. */
+export function readOperations<T>(items: T[], draftOf: (item: T) => Draft, reading: Reading): Operations {
+  const operations: Operation[] = [];
+  const wanted = Math.min(items.length, MOST_OPERATIONS);
+  let read = 0;
+  for (; read < wanted && reading.budget.text > 0; read++) {
+    const { inputSchema, outputSchema, ...draft } = draftOf(items[read] as T);
+    if (!draft.name) continue;
+    // An equal share, so that the first operations do not starve the last. Inputs matter more to a caller.
+    const allowance = Math.min(LARGEST_ALLOWANCE, reading.budget.schemas / (wanted - read));
+    const input = inputSchema && standalone(inputSchema, allowance * 0.6, reading);
+    const output = outputSchema && standalone(outputSchema, allowance * 0.4, reading);
+    const parameters = asTexts([...parametersOf(input ?? inputSchema), ...(draft.parameters ?? [])]);
+    const operation: Operation = bounded({ ...draft, name: draft.name, parameters });
+    reading.budget.text -= sizeOf(operation);
+    if (input) operation.inputSchema = input;
+    if (output) operation.outputSchema = output;
+    operations.push(operation);
+  }
+  const unread = items.length - read;
+  if (unread > 0) reading.report("operations-cut", `${unread} of ${items.length} operations are not indexed`);
+  return { operations, operationCount: operations.length + unread || undefined };
+}
+
+/** The names that a schema takes at its top level. */
+export function parametersOf(schema: unknown): string[] {
+  const { properties, allOf, anyOf, oneOf } = asObject(schema);
+  const parts = allOf ?? anyOf ?? oneOf;
+  return [...keysOf(properties), ...asList(parts).flatMap(parametersOf)];
+}
+
+export interface Field {
+  name: string;
+  schema: JsonObject;
+  required: boolean;
+}
+
+/** The schema of an object with these members. */
+export function schemaOfFields(fields: Field[]): JsonObject {
+  const required = asTexts(fields.filter((field) => field.required).map(({ name }) => name));
+  const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
+  return { type: "object", properties, ...(required.length > 0 && { required }) };
+}
+
+export function asSchema(value: unknown): JsonObject | undefined {
+  return isObject(value) ? value : undefined;
+}
+
+/** All the operations' tags, for the resource as a whole. */
+export function tagsOfAll({ operations = [] }: Operations, own: string[] = []): string[] {
+  return asTexts([...own, ...operations.flatMap(({ tags = [] }) => tags)]);
+}

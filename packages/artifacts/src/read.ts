@@ -1,0 +1,103 @@
+import type { Finding } from "#protocol/finding";
+import { protocolFinding } from "#protocol/findings";
+import { MEDIA_TYPES } from "#protocol/media-types";
+import { isHtml, nestsDeeper, type Parsed, parseJson, tooDeep } from "#protocol/parse-json";
+import { unwrapData } from "#protocol/repair/target";
+import { quote } from "#protocol/text";
+import { bounded, boundedProfile } from "./bounds.js";
+import { readDocument } from "./formats/formats.js";
+import { readSkill, splitFrontMatter } from "./formats/skill.js";
+import { parseYaml, resemblesYaml } from "./parse/yaml.js";
+import type { Artifact } from "./profile.js";
+import { type ArtifactOptions, type Contents, Reading } from "./reading.js";
+import { sizeOf } from "./values.js";
+
+interface Outcome {
+  contents?: Contents;
+  value?: unknown;
+  /** Why it did not parse. */
+  fault?: Finding;
+}
+
+const FORMAT_NAMES = new Map([
+  ["mcp", "an MCP server card"],
+  ["agent", "an A2A agent card"],
+  ["skill", "a skill"],
+  ["api", "an OpenAPI description"],
+]);
+
+/** Recognises a fetched document (`text`) or an entry's inline data (`value`) by its content, and reads it. */
+export function readArtifact(content: { text: string } | { value: unknown }, options: ArtifactOptions): Artifact {
+  const reading = new Reading(options, "value" in content);
+  const given = "text" in content ? content.text : unwrapData(content.value);
+  const { contents, value, fault } = typeof given === "string" ? readText(given, reading) : readValue(given, reading);
+  if (!contents) explainUnknown(fault, reading);
+  const { shape = "unknown", profiles = [], links = [] } = contents ?? {};
+  return {
+    shape,
+    profiles: shape === "single" ? profiles.map(boundedProfile) : firstMembers(profiles, boundedProfile, reading),
+    links: firstMembers(links, bounded, reading),
+    findings: reading.findings.list(options.url),
+    ...(value !== undefined && { value }),
+  };
+}
+
+/** Members may repeat what their collection says once, so their size is limited as well as their number. */
+function firstMembers<T>(members: T[], bound: (member: T) => T, { options, budget, findings }: Reading): T[] {
+  const kept: T[] = [];
+  for (const member of members) {
+    if (kept.length === options.limits.entries || budget.members <= 0) {
+      const message = `Only ${kept.length} of the ${members.length} resources that the artifact lists are read`;
+      findings.add(protocolFinding("too-large", message, { url: options.url }));
+      break;
+    }
+    kept.push(bound(member));
+    budget.members -= sizeOf(kept.at(-1));
+  }
+  return kept;
+}
+
+function readValue(value: unknown, reading: Reading): Outcome {
+  const { url, maxDepth } = reading.parseOptions;
+  return readParsed(nestsDeeper(value, maxDepth) ? { finding: tooDeep(maxDepth, url) } : { value }, reading);
+}
+
+function readText(text: string, reading: Reading): Outcome {
+  // A Markdown page may well begin with a [link] or a <!-- comment -->.
+  const isJson = /^\s*(?:\{|\[\s*[[\]{"])/.test(text);
+  if (isJson || (isHtml(text) && !/^# /m.test(text.slice(0, 1024)))) {
+    return readParsed(parseJson(text, reading.parseOptions), reading);
+  }
+  const markdown = splitFrontMatter(text);
+  const isProse =
+    markdown.frontMatter !== undefined && (markdown.body.trim() !== "" || reading.expectedKind === "skill");
+  const outcome = !isProse && resemblesYaml(text) ? readYaml(text, reading) : {};
+  if (outcome.contents) return outcome;
+  const contents = readSkill(markdown, reading);
+  return contents ? { contents } : outcome;
+}
+
+function readYaml(text: string, reading: Reading): Outcome {
+  reading.syntax = MEDIA_TYPES.yaml;
+  return readParsed(parseYaml(text, reading.parseOptions), reading);
+}
+
+function readParsed(parsed: Parsed, reading: Reading): Outcome {
+  if ("finding" in parsed) return { fault: parsed.finding };
+  reading.begin(parsed.value, sizeOf(parsed.value));
+  return { contents: readDocument(parsed.value, reading), value: parsed.value };
+}
+
+/** An entry may point at anything, a web page included. That is a fault only where its type promised more. */
+function explainUnknown(fault: Finding | undefined, reading: Reading): void {
+  const { type = "", url = "" } = reading.options;
+  const promised = /zip/i.test(type) ? undefined : FORMAT_NAMES.get(reading.declaredKind);
+  const promisesData = promised !== undefined || /json|yaml/i.test(type) || /\.(?:json|ya?ml)$/i.test(url);
+  const isOverLimit = fault?.code === "too-deep" || fault?.code === "yaml-alias-bomb";
+  if (fault && (promisesData || isOverLimit || (!type && fault.code === "invalid-json"))) {
+    // The entry is served all the same.
+    reading.findings.add({ ...fault, severity: "warning" });
+  } else if (promised) {
+    reading.report("unknown-artifact", `The artifact is typed ${quote(type)}, but is not ${promised}`);
+  }
+}

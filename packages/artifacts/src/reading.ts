@@ -1,0 +1,96 @@
+import type { Kind } from "#protocol/entry";
+import type { FindingDetails } from "#protocol/finding";
+import { FindingList } from "#protocol/finding-list";
+import type { Limits } from "#protocol/limits";
+import { kindOfType, MEDIA_TYPES } from "#protocol/media-types";
+import type { ParseOptions } from "#protocol/parse-json";
+import { type ARTIFACT_FINDINGS, artifactFinding } from "./findings.js";
+import type { Artifact, Profile } from "./profile.js";
+
+export interface ArtifactOptions {
+  /** Where the artifact came from, after redirects. For inline data, the catalog that holds it. */
+  url?: string;
+  /** The type that its entry declares. Content decides; this only breaks ties. */
+  type?: string;
+  limits: Pick<Limits, "valueDepth" | "entries">;
+  /** The artifact is the operator's own word, so its endpoints may be private. */
+  keepPrivateEndpoints?: boolean;
+}
+
+/** What a format's reader gives. */
+export type Contents = Pick<Artifact, "shape" | "profiles" | "links">;
+
+const MB = 1024 * 1024;
+const GROWTH = 16;
+
+const KIND_BY_PATH: [RegExp, Kind][] = [
+  [/\/(?:mcp|server|server-card|mcp-server-card)(?:\.json)?$/, "mcp"],
+  [/\/agent-card\.json$/, "agent"],
+  [/\/skill\.md$/, "skill"],
+  [/\/\.well-known\/(?:asp|ucp)(?:\.json)?$/, "service"],
+];
+
+/** One artifact being read: where it came from, what it may still cost, and what was found wrong with it. */
+export class Reading {
+  readonly findings = new FindingList();
+  /** The kind that the entry's type names. */
+  readonly declaredKind: Kind;
+  /** The parsed document, which `$ref`s point into. */
+  document: unknown;
+  /** The media type for a format that has none of its own. */
+  syntax: string = MEDIA_TYPES.json;
+  /**
+   * Characters left for operations' text, for their schemas, to be looked at through `$ref`s, and for a collection's
+   * members. Each is in proportion to the artifact, so
+   * that a catalog of many small artifacts cannot multiply its size either.
+   */
+  readonly budget = { text: 0, schemas: 0, refs: 0, members: 0 };
+  private readonly reported = new Set<string>();
+
+  constructor(
+    readonly options: ArtifactOptions,
+    readonly isInline = false,
+  ) {
+    this.declaredKind = kindOfType(options.type ?? "");
+  }
+
+  begin(document: unknown, size: number): void {
+    this.document = document;
+    this.budget.text = Math.min(MB, GROWTH * size);
+    this.budget.schemas = Math.min(2 * MB, GROWTH * size);
+    this.budget.refs = Math.min(32 * MB, 4 * GROWTH * size);
+    this.budget.members = Math.min(32 * MB, 2 * GROWTH * size);
+  }
+
+  get parseOptions(): ParseOptions {
+    return { url: this.options.url, maxDepth: this.options.limits.valueDepth };
+  }
+
+  /** The artifact's URL, if links in it can be resolved against that. */
+  get base(): string | undefined {
+    const { url } = this.options;
+    return url && /^https?:/i.test(url) && URL.canParse(url) ? url : undefined;
+  }
+
+  /** What the entry's type, or else the file's name, says this is. */
+  get expectedKind(): Kind {
+    if (this.declaredKind !== "other") return this.declaredKind;
+    const path = this.options.url?.split(/[?#]/)[0]?.toLowerCase() ?? "";
+    return KIND_BY_PATH.find(([pattern]) => pattern.test(path))?.[1] ?? "other";
+  }
+
+  /** Says each thing once. */
+  report(code: keyof typeof ARTIFACT_FINDINGS, message: string, details?: FindingDetails): void {
+    if (this.reported.has(message)) return;
+    this.reported.add(message);
+    this.findings.add(artifactFinding(code, message, { url: this.options.url, ...details }));
+  }
+}
+
+export function single(profile: Profile): Contents {
+  return { shape: "single", profiles: [profile], links: [] };
+}
+
+export function collection(profiles: Profile[], links: Artifact["links"] = []): Contents {
+  return { shape: "collection", profiles, links };
+}

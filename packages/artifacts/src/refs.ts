@@ -1,0 +1,138 @@
+import { unescape as unescapeUrl } from "node:querystring";
+import { asObject, isObject, type JsonObject } from "#protocol/json";
+import { quote } from "#protocol/text";
+import type { Reading } from "./reading.js";
+import { sizeOf } from "./values.js";
+
+const LONGEST_CHAIN = 32;
+const DEEPEST_REF = 24;
+/** Leaves room, within the nesting limit, for the entry and the catalogs around a schema. */
+const DEEPEST_VALUE = 44;
+const LARGEST_SCHEMA = 256 * 1024;
+const REF_KEYWORDS = ["$ref", "$dynamicRef", "$recursiveRef"];
+
+const sizes = new WeakMap<object, number>();
+
+interface Expansion {
+  reading: Reading;
+  /** A tool's schema is the root of its own `$ref`s. */
+  root: JsonObject;
+  /** `$ref`s are written out until this many characters are spent. */
+  allowance: number;
+  spent: number;
+  open: JsonObject[];
+}
+
+/** The object that a value is, or that its chain of `$ref`s ends at. It is empty when the chain leads nowhere. */
+export function follow(value: unknown, reading: Reading): JsonObject {
+  let object = asObject(value);
+  for (let hops = 0; typeof object.$ref === "string"; hops++) {
+    if (hops === LONGEST_CHAIN) {
+      reportCycle(asObject(value).$ref, reading);
+      return {};
+    }
+    const target = lookUp(object.$ref, [reading.document], reading);
+    if (!isObject(target) || !charge(target, reading)) return {};
+    object = target;
+  }
+  return object;
+}
+
+/** A copy of the schema with every `$ref` written out or cut off. Undefined when the artifact's budget is spent. */
+export function standalone(schema: JsonObject, allowance: number, reading: Reading): JsonObject | undefined {
+  if (reading.budget.schemas > 0) {
+    const { $defs: _, definitions: __, ...own } = schema;
+    const expansion: Expansion = { reading, root: schema, allowance, spent: 0, open: [schema] };
+    const copy = asObject(expand(own, 0, expansion));
+    reading.budget.schemas -= expansion.spent;
+    if (expansion.spent <= LARGEST_SCHEMA) return copy;
+  }
+  reading.report("ref-too-large", "The schemas of some operations are left out, as they are too large to keep");
+  return undefined;
+}
+
+function expand(value: unknown, depth: number, expansion: Expansion): unknown {
+  if (typeof value !== "object" || value === null) {
+    expansion.spent += sizeOf(value);
+    return value;
+  }
+  expansion.spent += 2;
+  if (depth > DEEPEST_VALUE) {
+    reportCut(expansion.reading);
+    return Array.isArray(value) ? [] : {};
+  }
+  if (Array.isArray(value)) return value.map((item) => expand(item, depth + 1, expansion));
+  const members: [string, unknown][] = [];
+  let ref: string | undefined;
+  for (const [key, member] of Object.entries(value)) {
+    expansion.spent += key.length + 3;
+    if (typeof member === "string" && REF_KEYWORDS.includes(key)) ref = member;
+    else members.push([key, expand(member, depth + 1, expansion)]);
+  }
+  const copy = Object.fromEntries(members);
+  return ref === undefined ? copy : { ...expandRef(ref, depth, expansion), ...copy };
+}
+
+function expandRef(ref: string, depth: number, expansion: Expansion): JsonObject {
+  const { reading, open } = expansion;
+  const target = lookUp(ref, [expansion.root, reading.document], reading);
+  if (!isObject(target)) return {};
+  const isCycle = open.includes(target);
+  const hasRoom = expansion.spent < expansion.allowance && depth <= DEEPEST_REF && open.length <= LONGEST_CHAIN;
+  if (!isCycle && hasRoom && charge(target, reading)) {
+    open.push(target);
+    const { $defs: _, definitions: __, $id: ___, ...own } = target;
+    const copy = asObject(expand(own, depth, expansion));
+    open.pop();
+    return copy;
+  }
+  if (isCycle) reportCycle(ref, reading);
+  else reportCut(reading);
+  return typeof target.type === "string" && target.type.length <= "boolean".length ? { type: target.type } : {};
+}
+
+function lookUp(ref: string, roots: unknown[], reading: Reading): unknown {
+  const keys = keysOfRef(ref);
+  for (const root of keys ? roots : []) {
+    const target = keys?.reduce(memberAt, root);
+    if (target !== undefined) return target;
+  }
+  if (ref.startsWith("#")) reading.report("ref-unresolved", `The $ref ${quote(ref)} names nothing in the document`);
+  else
+    reading.report("ref-unresolved", `The $ref ${quote(ref)} is in another file, which is not read`, {
+      severity: "info",
+    });
+  return undefined;
+}
+
+function memberAt(parent: unknown, key: string): unknown {
+  return typeof parent === "object" && parent !== null && Object.hasOwn(parent, key)
+    ? Reflect.get(parent, key)
+    : undefined;
+}
+
+function keysOfRef(ref: string): string[] | undefined {
+  if (ref.length > 1000 || !/^#(?:\/|$)/.test(ref)) return undefined;
+  const keys = ref.split("/").slice(1);
+  return keys.map((key) => unescapeUrl(key).replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** Every use of a shared definition costs its size, which bounds the time that any pattern of `$ref`s can take. */
+function charge(target: JsonObject, reading: Reading): boolean {
+  if (reading.budget.refs <= 0) {
+    reportCut(reading);
+    return false;
+  }
+  const size = sizes.get(target) ?? sizeOf(target);
+  sizes.set(target, size);
+  reading.budget.refs -= size;
+  return true;
+}
+
+function reportCycle(ref: unknown, reading: Reading): void {
+  reading.report("ref-cycle", `The $ref ${quote(ref)} leads back to itself`);
+}
+
+function reportCut(reading: Reading): void {
+  reading.report("ref-too-large", "Some schemas are too large or deep with every $ref written out, and are cut short");
+}

@@ -5,7 +5,7 @@ import type { Services } from "../services.js";
 
 export interface Visitor {
   token?: Token;
-  /** Has an admin token, and so may check and submit any source. */
+  /** Has an admin token, and so is not held to the limits on checks and submissions. */
   operator: boolean;
   /** May read about every source: the operator, or someone at the machine of a server that no one else can reach. */
   overseer: boolean;

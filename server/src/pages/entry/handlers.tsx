@@ -1,5 +1,6 @@
 import { isIdentifier } from "#protocol/identifier";
-import { ApiError, quote } from "../../http/errors.js";
+import { quote } from "#protocol/text";
+import { ApiError } from "../../http/errors.js";
 import type { Services } from "../../services.js";
 import { type PageContext, render } from "../respond.js";
 import { EntryPage } from "./entry-page.js";

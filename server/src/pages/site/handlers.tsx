@@ -39,10 +39,8 @@ export async function showSite(c: PageContext, services: Services, text: string)
     store.history(source),
     crawlableSource(c, services, source).then(() => undefined, reasonOf),
   ]);
-  const nextCrawlAt = record?.schedule?.nextAt;
-  const isWaiting = nextCrawlAt !== undefined && nextCrawlAt <= services.now();
-  const after = isWaiting && c.req.query("submitted") !== undefined ? "submitted" : undefined;
-  const props = { report, history, nextCrawlAt, closed, ...servedFor(services, source) };
+  const after = record && c.req.query("submitted") !== undefined ? "submitted" : undefined;
+  const props = { report, history, nextCrawlAt: record?.schedule?.nextAt, closed, ...servedFor(services, source) };
   return render(c, services, <SitePage {...props} after={after} />);
 }
 

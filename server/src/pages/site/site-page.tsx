@@ -40,11 +40,7 @@ export function SitePage(props: SiteProps): View {
         </div>
         {closed ? <p class="hint">{closed}</p> : <Actions report={report} checked={after === "checked"} />}
       </header>
-      {after === "submitted" && (
-        <Notice tone="good" title="Submitted">
-          Its report will appear here after the crawl. <a href={useFrame().links.site(report.source)}>Refresh</a>
-        </Notice>
-      )}
+      {after === "submitted" && <Receipt {...props} />}
       {after === "checked" ? <CheckSummary {...report} /> : <Standing {...props} />}
       <Findings findings={report.findings} />
       <Entries {...props} />
@@ -93,6 +89,23 @@ function Actions({ report, checked }: { report: Report; checked: boolean }): Vie
         </button>
       </form>
     </div>
+  );
+}
+
+function Receipt({ report, nextCrawlAt = 0 }: SiteProps): View {
+  const { now, links } = useFrame();
+  if (nextCrawlAt > now && report.checkedAt) {
+    return (
+      <Notice tone="plain" title="Already crawled">
+        It was read <Time at={Date.parse(report.checkedAt)} />, and this is that report. If you have changed anything
+        since, check now, and submit again in a few minutes.
+      </Notice>
+    );
+  }
+  return (
+    <Notice tone="good" title="Submitted">
+      Its report will appear here after the crawl. <a href={links.site(report.source)}>Refresh</a>
+    </Notice>
   );
 }
 

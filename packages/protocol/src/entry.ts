@@ -42,6 +42,8 @@ export interface Package {
 /** A tool, skill, capability or API operation. Its schemas hold no dangling `$ref`. */
 export interface Operation {
   name: string;
+  /** An A2A skill's or Orkestron capability's id, where it differs from the name. */
+  id?: string;
   description?: string;
   tags?: string[];
   /** Requests that the operation answers, in the publisher's words. */

@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import type { Command } from "commander";
+import { checkPath } from "#crawler/local/check-path";
+import { fixManifest } from "#crawler/local/fix-manifest";
+import { InputError } from "#protocol/errors";
+import type { Severity } from "#protocol/finding";
+import { messageOf } from "#protocol/json";
+import type { Snapshot } from "#protocol/snapshot";
+import { contestAt, contestIn } from "../check/contests.js";
+import { checkLines, findingSections } from "../check/show.js";
+import { type Standing, standingsOf } from "../check/standing.js";
+import { addCrawlFlags, type CrawlOptions, crawlSettings } from "../options/crawl.js";
+import { addExamples } from "../options/flag.js";
+import { addRegistryFlags, type RegistryOptions } from "../options/registry.js";
+import { looksLikeFile, typedSource } from "../options/sources.js";
+import { Progress } from "../output/progress.js";
+import { complain, counted, print, printJson, tell, toJson } from "../output/terminal.js";
+import { openCrawler } from "../wiring/crawler.js";
+import { untilInterrupted } from "../wiring/interrupt.js";
+import { withIndex } from "../wiring/local-index.js";
+import { withRegistry } from "../wiring/registry.js";
+
+interface CheckOptions extends CrawlOptions, RegistryOptions {
+  json?: boolean;
+  strict?: boolean;
+  fix?: boolean;
+}
+
+export function define(program: Command): void {
+  const command = program
+    .command("check")
+    .summary("show what a crawl would find, and what to fix")
+    .description(
+      "Crawl a domain, a URL, or a local file or folder, and store nothing. Exits 1 on an error finding or no entries.",
+    )
+    .argument("<source|file>", "with --as DOMAIN, a file or folder stands in for that site")
+    .option("--json", "print one report, with the entries under `served` and their ranks under `queries`")
+    .option("--strict", "fail on warnings too")
+    .option("--fix", "print the repaired manifest, and the findings on standard error")
+    .action(check);
+  addRegistryFlags(command);
+  addCrawlFlags(command);
+  addExamples(command, [
+    "ardex check example.com --registry https://find.example",
+    "ardex check http://localhost:3000 --as example.com",
+    "ardex check ./public --as example.com --strict",
+    "ardex check ard.json --as example.com --fix > ard.fixed.json",
+  ]);
+}
+
+async function check(target: string, options: CheckOptions, command: Command): Promise<void> {
+  const snapshot = await dryRun(target, options);
+  if (options.fix) {
+    printRepaired(snapshot, options);
+  } else {
+    const queries = await rank(snapshot, options, command.getOptionValueSource("db") !== "default");
+    if (options.json) await printJson({ ...snapshot.report, served: snapshot.entries, queries });
+    else print(checkLines(snapshot, queries).join("\n"));
+  }
+  const failing: Severity[] = options.strict ? ["error", "warning"] : ["error"];
+  if (snapshot.entries.length === 0 || snapshot.report.findings.some(({ severity }) => failing.includes(severity)))
+    process.exitCode = 1;
+}
+
+async function dryRun(target: string, options: CheckOptions): Promise<Snapshot> {
+  const isLocal = existsSync(target);
+  if (!isLocal && looksLikeFile(target)) throw new InputError(`there is no file or folder ${target}`);
+  const source = isLocal ? undefined : typedSource(target);
+  const { crawl, web, network, settings } = openCrawler(options);
+  const progress = new Progress();
+  let status = `Checking ${target}`;
+  const ticker = setInterval(() => progress.update(status), 200);
+  const onProgress = (entries: number): void => {
+    status = `${counted(entries, "entry", "entries")} from ${target}`;
+  };
+  try {
+    return await (source
+      ? crawl({ source, addedBy: "typed", signal: untilInterrupted(), onProgress })
+      : checkPath(target, web, settings));
+  } finally {
+    clearInterval(ticker);
+    progress.end();
+    await network.close();
+  }
+}
+
+/** Ranks are an extra: an index that cannot be asked costs a notice, not the check. */
+async function rank({ entries }: Snapshot, options: CheckOptions, namesDatabase: boolean): Promise<Standing[]> {
+  if (!entries.some((entry) => entry.representativeQueries?.length)) return [];
+  try {
+    if (options.registry)
+      return await withRegistry(options.registry, options, (client) => standingsOf(entries, contestAt(client)));
+    const hasIndex = existsSync(options.db);
+    if (!hasIndex) {
+      const cause = namesDatabase ? `There is no index at ${options.db}` : "No --db or --registry was given";
+      tell(`${cause}, so the entries are ranked only against each other.`);
+    }
+    return await withIndex(hasIndex ? options.db : ":memory:", (index) => standingsOf(entries, contestIn(index)));
+  } catch (error) {
+    complain(`the representative queries were not run: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+function printRepaired(snapshot: Snapshot, options: CheckOptions): void {
+  process.stderr.write(findingSections(snapshot.report.findings).join("\n"));
+  const manifest = fixManifest(snapshot, crawlSettings(options));
+  if (!manifest) throw new Error(`${snapshot.source} gave no manifest that could be repaired`);
+  print(toJson(manifest, 2));
+}

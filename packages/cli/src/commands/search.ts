@@ -1,0 +1,126 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Hits, ScorePart, SearchIndex } from "#indexer/search/types";
+import type { Filter, FilterRange, SearchRequest, SearchResult } from "#protocol/api";
+import { InputError } from "#protocol/errors";
+import { messageOf } from "#protocol/json";
+import { DEFAULT_API_LIMITS } from "#protocol/limits";
+import { toResult } from "#server/results";
+import { addEmbeddingFlags, type EmbeddingOptions } from "../options/embeddings.js";
+import { addExamples, flag, RepeatedFlag } from "../options/flag.js";
+import { addNetworkFlags, type NetworkOptions } from "../options/network.js";
+import { addRegistryFlags, type RegistryOptions } from "../options/registry.js";
+import { wholeNumber } from "../options/values.js";
+import { indented, shortened, table } from "../output/table.js";
+import { paint, plain, print, printJson, tell } from "../output/terminal.js";
+import { openEmbedder } from "../wiring/embeddings.js";
+import { LOCAL_REGISTRY, withIndex } from "../wiring/local-index.js";
+import { withRegistry } from "../wiring/registry.js";
+
+type Condition = [path: string, value: string | FilterRange];
+
+interface SearchOptions extends RegistryOptions, NetworkOptions, EmbeddingOptions {
+  filter?: Condition[];
+  limit: number;
+  explain?: boolean;
+  json?: boolean;
+}
+
+export function define(program: Command): void {
+  const command = program
+    .command("search")
+    .description("search the index, or any ARD registry")
+    .argument("<text...>", "what the resource should do")
+    .addOption(
+      new RepeatedFlag("--filter <path=value>", "also path>=value, path<=value and version~range", conditionOf),
+    )
+    .addOption(flag("--limit <n>", "how many results", wholeNumber(1, 100), 10))
+    .option("--explain", "list the parts of each score")
+    .option("--json", "print the answer as POST /search gives it")
+    .action(search);
+  addRegistryFlags(command);
+  addEmbeddingFlags(command);
+  addNetworkFlags(command);
+  addExamples(command, [
+    "ardex search weather forecast --filter ardex.kind=mcp",
+    "ardex search review contracts --filter 'ardex.pricing.amount<=50' --explain",
+    "ardex search tide tables --registry https://find.example",
+  ]);
+}
+
+function conditionOf(text: string): Condition {
+  const [, path, operator, value = ""] = /^(.+?)(>=|<=|=|~)(.*)$/s.exec(text) ?? [];
+  if (!path) throw new InvalidArgumentError("Give PATH=VALUE, as in tags=weather.");
+  if (operator === "=") return [path, value];
+  if (operator === "~") return [path, { satisfies: value }];
+  const bound = /^-?\d+(?:\.\d+)?$/.test(value) ? Number(value) : value;
+  return [path, operator === ">=" ? { gte: bound } : { lte: bound }];
+}
+
+/** Values for one path are alternatives, while its bounds make one range. */
+function filterOf(conditions: Condition[]): Filter {
+  const paths = [...new Set(conditions.map(([path]) => path))];
+  return Object.fromEntries(
+    paths.map((path) => {
+      const values = conditions.filter(([other]) => other === path).map(([, value]) => value);
+      const texts = values.filter((value) => typeof value === "string");
+      if (texts.length === values.length) return [path, texts];
+      const range: FilterRange = Object.assign({}, ...values.filter((value) => typeof value !== "string"));
+      return [path, texts.length > 0 ? [...texts, range] : range];
+    }),
+  );
+}
+
+async function search(words: string[], options: SearchOptions): Promise<void> {
+  const text = words.join(" ");
+  if (!text.trim()) throw new InputError("there is no text to search for");
+  if (options.explain && options.registry)
+    throw new InputError("--explain reads a local index, so it cannot go with --registry");
+  const query = { text, filter: options.filter && filterOf(options.filter) };
+  const results = options.registry
+    ? (await withRegistry(options.registry, options, (client) => client.search({ query, pageSize: options.limit })))
+        .results
+    : await searchLocally(query, options);
+  if (options.json) await printJson({ results });
+  else if (results.length > 0) print(...linesOf(results));
+  else tell(`Nothing matches.${options.filter ? " Try it without the filters." : ""}`);
+}
+
+async function searchLocally(query: SearchRequest["query"], options: SearchOptions): Promise<SearchResult[]> {
+  const embedder = openEmbedder(options);
+  const vector = await embedder?.embedQuery(query.text).catch((error) => {
+    tell(`Searching by words alone, because the model did not answer: ${messageOf(error)}`);
+    return undefined;
+  });
+  await embedder?.close();
+  const find = async (index: SearchIndex): Promise<Hits> =>
+    index.search(query, { limit: options.limit, explain: options.explain, vector });
+  const { hits } = await withIndex(options.db, find, embedder?.model);
+  return hits.map((hit) => ({ ...toResult(hit, LOCAL_REGISTRY, DEFAULT_API_LIMITS), explanation: hit.explanation }));
+}
+
+function linesOf(results: SearchResult[]): string[] {
+  const rows = results.map(({ score, displayName, ardex, identifier }) => [
+    score,
+    shortened(displayName, 40),
+    ardex?.kind ?? "",
+    ardex?.authority ?? "",
+    identifier,
+  ]);
+  const [heading = "", ...lines] = table(rows, ["SCORE", "NAME", "KIND", "AUTHORITY", "IDENTIFIER"]);
+  return [heading, ...results.flatMap((result, index) => [lines[index] ?? "", ...indented(detailsOf(result), 7)])];
+}
+
+function detailsOf({ description, url, ardex, explanation }: SearchResult): string[] {
+  const address = ardex?.endpoints?.find((endpoint) => endpoint.url)?.url ?? url;
+  const calls = (ardex?.operations ?? [])
+    .slice(0, 3)
+    .map(({ name, parameters }) => (parameters ? `${name}(${parameters.join(", ")})` : name));
+  const details = [shortened(description ?? "", 100), plain(address ?? ""), shortened(calls.join("  "), 100)].filter(
+    Boolean,
+  );
+  const parts = Array.isArray(explanation) ? (explanation as ScorePart[]) : [];
+  return [
+    ...details.map((line) => paint.dim(line)),
+    ...parts.map(({ points, reason }) => `${Number(points).toFixed(2).padStart(7)}  ${plain(String(reason))}`),
+  ];
+}

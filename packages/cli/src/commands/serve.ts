@@ -1,0 +1,44 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { addExamples } from "../options/flag.js";
+import { addServeFlags, type ServeOptions } from "../options/serve.js";
+import { requireSeeds, typedSources } from "../options/sources.js";
+import { createLog } from "../output/log.js";
+import { paint, print } from "../output/terminal.js";
+import { startServer } from "../serve/server.js";
+import { untilInterrupted } from "../wiring/interrupt.js";
+
+export function define(program: Command): void {
+  const command = program
+    .command("serve")
+    .description("serve the API and the pages, and keep all sources fresh")
+    .argument("[source...]", "domains, catalog URLs or feeds to add")
+    .action(serve);
+  addServeFlags(command);
+  addExamples(command, [
+    "ardex serve example.com",
+    "ardex serve --seeds starter --follow mcp-registry:",
+    "ardex serve --host 0.0.0.0 --public-url https://find.example --upstream https://peer.example",
+  ]);
+}
+
+async function serve(given: string[], options: ServeOptions): Promise<void> {
+  const sources = typedSources(given);
+  requireSeeds(options.seeds);
+  const stopping = untilInterrupted();
+  const log = createLog(options);
+  const server = await startServer(options, sources, log);
+  const authorization = options.private ? ` -H "authorization: Bearer $TOKEN"` : "";
+  print(
+    `Ardex is listening on ${paint.bold(server.url)}`,
+    "Open that in a browser, or try:",
+    `  curl -s ${server.url}search${authorization} -H 'content-type: application/json' -d '{"query":{"text":"weather forecast"},"pageSize":3}'`,
+  );
+  const stopped: Promise<unknown> = stopping.aborted ? Promise.resolve() : once(stopping, "abort");
+  try {
+    await Promise.race([stopped, server.ready.then(() => stopped)]);
+    log.info({}, "stopping");
+  } finally {
+    await server.close();
+  }
+}

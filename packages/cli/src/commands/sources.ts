@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import type { Outcome } from "#protocol/snapshot";
+import { parseSource } from "#protocol/source";
+import type { StoreReader } from "#protocol/store";
+import { addExamples, flag } from "../options/flag.js";
+import { addStoreFlags, type StoreOptions } from "../options/store.js";
+import { findingLines, REPORT_HEADING, reportRow, worstFirst } from "../output/report.js";
+import { indented, table } from "../output/table.js";
+import { print, printJson, showTime, tell } from "../output/terminal.js";
+import { sourceRecords } from "../wiring/source-records.js";
+import { withStore } from "../wiring/store.js";
+
+interface SourcesOptions extends StoreOptions {
+  outcome?: Outcome;
+  json?: boolean;
+}
+
+const HEADING = ["OUTCOME", "ENTRIES", "CHECKED", "NEXT", "ADDED", "SOURCE"];
+const ROWS_AT_ONCE = 10_000;
+
+export function define(program: Command): void {
+  const command = program
+    .command("sources")
+    .description("list the sources, or show one source's last report")
+    .argument("[source]")
+    .addOption(
+      flag("--outcome <outcome>", "only sources with this outcome").choices(["indexed", "empty", "failed", "queued"]),
+    )
+    .option("--json", "print one source a line")
+    .action((source: string | undefined, options: SourcesOptions) =>
+      withStore(options, { create: false }, (store) =>
+        source ? showReport(store, source, options) : listSources(store, options),
+      ),
+    );
+  addStoreFlags(command);
+  addExamples(command, ["ardex sources --outcome failed", "ardex sources example.com"]);
+}
+
+async function listSources(store: StoreReader, options: SourcesOptions): Promise<void> {
+  const rows: (string | number)[][] = [];
+  let count = 0;
+  for await (const record of sourceRecords(store, options.outcome)) {
+    const { outcome, entries, checkedAt, schedule, addedBy, source } = record;
+    count++;
+    if (options.json) await printJson(record);
+    else rows.push([outcome, entries, showTime(checkedAt), showTime(schedule?.nextAt), addedBy, source]);
+    if (rows.length === ROWS_AT_ONCE) print(...table(rows.splice(0), HEADING));
+  }
+  if (rows.length > 0) print(...table(rows, HEADING));
+  if (count === 0)
+    tell(options.outcome ? `No source is ${options.outcome}.` : 'No sources yet. Add one with "ardex crawl".');
+}
+
+async function showReport(store: StoreReader, source: string, options: SourcesOptions): Promise<void> {
+  const report = await store.report(parseSource(source).name);
+  if (options.json) return printJson(report);
+  print(REPORT_HEADING, reportRow(report), ...indented(worstFirst(report.findings).flatMap(findingLines)));
+}

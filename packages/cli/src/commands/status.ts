@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { addStoreFlags, type StoreOptions } from "../options/store.js";
+import { showBytes } from "../options/values.js";
+import { table } from "../output/table.js";
+import { print, printJson, showTime } from "../output/terminal.js";
+import { withStore } from "../wiring/store.js";
+
+export function define(program: Command): void {
+  const command = program
+    .command("status")
+    .description("show what the index holds")
+    .option("--json", "print it as JSON")
+    .action(showStatus);
+  addStoreFlags(command);
+}
+
+async function showStatus(options: StoreOptions & { json?: boolean }): Promise<void> {
+  const status = await withStore(options, { create: false }, (store) => store.status());
+  if (options.json) return printJson(status);
+  const outcomes = Object.entries(status.sources).map(([outcome, count]) => `${count} ${outcome}`);
+  print(
+    ...table([
+      ["Entries", String(status.entries)],
+      ["Sources", outcomes.join(", ")],
+      ["Due now", String(status.due)],
+      ["Last crawl", showTime(status.lastCrawlAt) || "never"],
+      ["Leases", String(status.leases)],
+      ["Blocks", String(status.blocks)],
+      ["Size", showBytes(status.bytes)],
+    ]),
+  );
+}

@@ -1,0 +1,63 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { normalDomain } from "#protocol/domain";
+import { InputError } from "#protocol/errors";
+import type { Scope } from "#protocol/store";
+import { addExamples } from "../options/flag.js";
+import { addStoreFlags, type StoreOptions } from "../options/store.js";
+import { table } from "../output/table.js";
+import { plain, print, printJson, showTime, tell } from "../output/terminal.js";
+import { withStore } from "../wiring/store.js";
+
+const SCOPES = "admin, read or register:DOMAIN";
+
+export function define(program: Command): void {
+  const token = program.command("token").description("create, list and revoke bearer tokens");
+  const create = token
+    .command("create")
+    .description("print a new token; only its hash is kept, so this is the one time that it shows")
+    .option("--scope <scope>", SCOPES, scopeOf)
+    .option("--label <text>", "a note for `ardex token list`")
+    .action(createToken);
+  const list = token
+    .command("list")
+    .description("list the tokens")
+    .option("--json", "print one token a line")
+    .action(listTokens);
+  const revoke = token
+    .command("revoke")
+    .description("end a token at once")
+    .argument("<id>", "from `ardex token list`, or the token itself")
+    .action(revokeToken);
+  [create, list, revoke].forEach(addStoreFlags);
+  addExamples(create, ["ardex token create --scope register:example.com --label billing"]);
+}
+
+function scopeOf(text: string): Scope {
+  if (text === "admin" || text === "read") return text;
+  const domain = text.startsWith("register:") ? normalDomain(text.slice("register:".length)) : undefined;
+  if (domain) return `register:${domain}`;
+  throw new InvalidArgumentError(`Give ${SCOPES}.`);
+}
+
+async function createToken(options: StoreOptions & { scope?: Scope; label?: string }): Promise<void> {
+  const { scope, label } = options;
+  if (!scope) throw new InputError(`--scope is missing: give ${SCOPES}`);
+  const { secret } = await withStore(options, { create: true }, (store) => store.createToken(scope, label));
+  print(secret);
+}
+
+async function listTokens(options: StoreOptions & { json?: boolean }): Promise<void> {
+  const tokens = await withStore(options, { create: false }, (store) => store.tokens());
+  const rows = tokens.map(({ id, scope, createdAt, label }) => [id, scope, showTime(createdAt), label ?? ""]);
+  if (options.json) for (const token of tokens) await printJson(token);
+  else if (rows.length > 0) print(...table(rows, ["ID", "SCOPE", "CREATED", "LABEL"]));
+  else tell('No tokens yet. Make one with "ardex token create".');
+}
+
+async function revokeToken(given: string, options: StoreOptions): Promise<void> {
+  await withStore(options, { create: false }, async (store) => {
+    const id = (await store.findToken(given))?.id ?? given;
+    if (!(await store.revokeToken(id))) throw new Error('there is no such token: "ardex token list" shows the ids');
+    print(`Revoked ${plain(id)}`);
+  });
+}

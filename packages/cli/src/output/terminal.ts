@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import picocolors from "picocolors";
+
+/** Control characters and the marks that reorder text: a publisher must not steer the operator's terminal. */
+const STEERING = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
+
+export const paint: ReturnType<typeof picocolors.createColors> = picocolors.createColors(
+  Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb",
+);
+
+/** Any text as one harmless line. */
+export function plain(text: string): string {
+  return text.replace(/\s+/g, " ").replace(STEERING, "").trim();
+}
+
+export function print(...lines: string[]): void {
+  process.stdout.write(`${lines.join("\n")}\n`);
+}
+
+/** JSON.stringify leaves some steering characters as they are. Escaped, they parse the same and do nothing. */
+export function toJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(STEERING, (character) =>
+    character === "\n" ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Prints one line of JSON, and waits while the reader is behind. */
+export async function printJson(value: unknown): Promise<void> {
+  if (!process.stdout.write(`${toJson(value)}\n`)) await once(process.stdout, "drain");
+}
+
+export function tell(message: string): void {
+  process.stderr.write(`${plain(message)}\n`);
+}
+
+export function complain(message: string): void {
+  tell(`ardex: ${message}`);
+}
+
+export function counted(count: number, one: string, many: string = `${one}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+export function showTime(time: number | undefined): string {
+  return time === undefined ? "" : `${new Date(time).toISOString().slice(0, 16).replace("T", " ")}Z`;
+}

@@ -1,0 +1,38 @@
+import { Command } from "commander";
+import { applyEnvironment } from "./options/environment.js";
+import { complain } from "./output/terminal.js";
+import { VERSION } from "./version.js";
+
+interface CommandModule {
+  define(program: Command): void;
+}
+
+/** In the order that help lists them. Only the command that is run gets loaded, which keeps short jobs quick. */
+const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  serve: () => import("./commands/serve.js"),
+  crawl: () => import("./commands/crawl.js"),
+  import: () => import("./commands/import.js"),
+  export: () => import("./commands/export.js"),
+  search: () => import("./commands/search.js"),
+  check: () => import("./commands/check.js"),
+  mcp: () => import("./commands/mcp.js"),
+  status: () => import("./commands/status.js"),
+  sources: () => import("./commands/sources.js"),
+  remove: () => import("./commands/remove.js"),
+  block: () => import("./commands/block.js"),
+  token: () => import("./commands/token.js"),
+  backup: () => import("./commands/backup.js"),
+};
+
+export async function createProgram(commandName = ""): Promise<Command> {
+  const program = new Command("ardex")
+    .description("Crawl ARD catalogs of MCP servers, agents, skills and APIs, and search them.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "")) })
+    .addHelpText("afterAll", "\nEvery flag is also an environment variable: --db is ARDEX_DB.")
+    .hook("preAction", (_, command) => applyEnvironment(command, process.env));
+  const named = Object.entries(COMMANDS).filter(([name]) => name === commandName);
+  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).define(program);
+  return program;
+}

@@ -29,15 +29,24 @@ export function isPair(term: string): boolean {
 }
 
 export function analyseEntry(entry: IndexedEntry): Analysis {
+  return analyse(fieldsOf(entry));
+}
+
+/** The texts of an entry that are searched. */
+export function textsOf(entry: IndexedEntry): string[] {
+  return fieldsOf(entry).flatMap(({ texts }) => texts);
+}
+
+function fieldsOf(entry: IndexedEntry): Field[] {
   const operations = entry.ardex.operations ?? [];
-  return analyse([
+  return [
     { weight: NAME, texts: [entry.displayName] },
     { weight: WORD_STRENGTH, texts: [entry.description, entry.representativeQueries].flatMap(asTexts) },
     { weight: WORD_STRENGTH, texts: [entry.tags, entry.capabilities].flatMap(asTexts) },
     { weight: WORD_STRENGTH, texts: operations.map(({ name }) => name) },
     { weight: WORD_STRENGTH, texts: operations.flatMap(describingTexts) },
     { weight: DETAIL, texts: operations.flatMap(parameterTexts) },
-  ]);
+  ];
 }
 
 export function analyseOperation(operation: Operation): Analysis {

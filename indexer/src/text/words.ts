@@ -3,6 +3,7 @@ import { STOP_WORDS } from "./stop-words.js";
 
 /** One written word, as index terms. */
 export interface Word {
+  written: string;
   /** What it reads as: `getWeather` is `get` and `weather`, and unspaced script is overlapping pairs of characters. */
   terms: string[];
   /** The term for a compound left whole, so that `GitHub` and `github` meet. */
@@ -75,13 +76,13 @@ function recall(written: string): Word {
     if (remembered.size >= REMEMBERED_WORDS) remembered.clear();
     // A match is a view of the whole text, which remembering it would keep alive.
     const copy = Buffer.from(written).toString();
-    word = UNSPACED_START.test(copy) ? readUnspaced(copy) : readSpaced(copy);
+    word = { written: copy, ...(UNSPACED_START.test(copy) ? readUnspaced(copy) : readSpaced(copy)) };
     remembered.set(copy, word);
   }
   return word;
 }
 
-function readUnspaced(run: string): Word {
+function readUnspaced(run: string): Omit<Word, "written"> {
   const characters = [...run];
   if (characters.length === 1) return { terms: characters };
   return {
@@ -90,7 +91,7 @@ function readUnspaced(run: string): Word {
   };
 }
 
-function readSpaced(written: string): Word {
+function readSpaced(written: string): Omit<Word, "written"> {
   if (/n['’]t$/.test(written)) return { terms: [] };
   const bare = written.replace(/['’].*/, "");
   const parts = bare.split(PART_BOUNDARY);

@@ -16,7 +16,7 @@ export type TokenRange = [first: string, last: string];
 
 export function tokensOf(entry: IndexedEntry, { strengths }: Analysis): string {
   const facts = new Set<string>();
-  visitFacts(entry, (path, value) => facts.add(factToken(path, value)));
+  visitFacts(entry, (path, value) => facts.add(factToken(path, storedValue(value))));
   let tokens = [...facts].join(" ");
   for (const [term, strength] of strengths) tokens += ` ${term}!${strength.toString(16)}`;
   return tokens;
@@ -50,8 +50,8 @@ export function prefixOfFact(token: string): string {
   return token.slice(0, token.indexOf("=", 1) + 1);
 }
 
-export function factToken(path: string, value: string): string {
-  return pathPrefix(path) + escapeText(storedValue(value));
+export function factToken(path: string, stored: string): string {
+  return pathPrefix(path) + escapeText(stored);
 }
 
 /** A long value is stored as a digest, which still serves to compare and to count. */

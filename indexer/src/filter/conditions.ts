@@ -1,0 +1,111 @@
+import Range from "semver/classes/range.js";
+import type { FilterRange, Query } from "#protocol/api";
+import { normalDomain } from "#protocol/domain";
+import type { IndexedEntry } from "#protocol/entry";
+import { InputError } from "#protocol/errors";
+import { isObject } from "#protocol/json";
+import { typeFamily } from "#protocol/media-types";
+import { quote } from "#protocol/text";
+import { DAY } from "#protocol/time";
+import { expandPath, readContext } from "./context.js";
+import { valuesAt } from "./facts.js";
+
+export type Scale = "number" | "date";
+
+export interface Bounds {
+  scale: Scale;
+  low: number;
+  high: number;
+}
+
+/** One key of a filter. It holds when a value at the path passes any of the alternatives. */
+export interface Condition {
+  path: string;
+  /** Equal conditions have equal keys. */
+  key: string;
+  texts: Set<string>;
+  bounds: Bounds[];
+  tests: ((value: string) => boolean)[];
+}
+
+const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const DATE = /^\d{4}-\d{2}-\d{2}(?:([T ])\d{2}:\d{2}(?::\d{2}(?:\.\d+)?)?(Z|[+-]\d{2}:?\d{2})?)?$/i;
+const LONGEST_RANGE = 256;
+
+/** Throws an InputError that names the key whose value cannot be used. */
+export function conditionsOf({ filter = {}, "@context": given }: Query): Condition[] {
+  const context = readContext(given);
+  return Object.entries(filter).map(([key, value]) => {
+    const path = expandPath(key, context);
+    if (!path) throw new InputError("A filter key is empty: give a path in an entry, such as tags");
+    const condition: Condition = { path, key: JSON.stringify([path, value]), texts: new Set(), bounds: [], tests: [] };
+    for (const alternative of [value].flat()) {
+      if (isObject(alternative)) addRange(condition, key, alternative);
+      else addText(condition, key, alternative);
+    }
+    return condition;
+  });
+}
+
+export function holdsFor({ path, texts, bounds, tests }: Condition, entry: IndexedEntry): boolean {
+  return valuesAt(entry, path).some(
+    (value) =>
+      texts.has(value) ||
+      tests.some((test) => test(value)) ||
+      bounds.some((range) => isWithin(range, magnitudeOf(value, range.scale))),
+  );
+}
+
+export function isWithin({ low, high }: Bounds, magnitude: number): boolean {
+  return magnitude >= low && magnitude <= high;
+}
+
+/** NaN when the text is not on that scale. A time without a zone is in UTC, so that every node agrees. */
+export function magnitudeOf(text: string, scale: Scale): number {
+  if (scale === "number") return NUMBER.test(text) ? Number(text) : Number.NaN;
+  const [date, hasTime, zone] = DATE.exec(text) ?? [];
+  return date ? Date.parse(hasTime && !zone ? `${date}Z` : date) : Number.NaN;
+}
+
+function addText(condition: Condition, key: string, value: unknown): void {
+  if (!["string", "number", "boolean"].includes(typeof value)) {
+    throw new InputError(`The filter on ${quote(key)} takes text, a number, a boolean, a range, or a list of those`);
+  }
+  const text = String(value);
+  if (condition.path === "type") {
+    const family = typeFamily(text);
+    condition.tests.push((type) => typeFamily(type) === family);
+  } else condition.texts.add(condition.path === "publisher" ? (normalDomain(text) ?? text) : text);
+}
+
+function addRange(condition: Condition, key: string, { gte, lte, satisfies, ...unknown }: FilterRange): void {
+  const isBounded = gte !== undefined || lte !== undefined;
+  if (Object.keys(unknown).length > 0 || isBounded === (satisfies !== undefined)) {
+    throw new InputError(`A range on ${quote(key)} takes gte, lte or both, or else satisfies, and nothing more`);
+  }
+  if (isBounded) condition.bounds.push(boundsOf(key, gte, lte));
+  else {
+    const range = versionRange(key, satisfies);
+    condition.tests.push((version) => range.test(version));
+  }
+}
+
+function boundsOf(key: string, gte: unknown, lte: unknown): Bounds {
+  for (const scale of ["number", "date"] as const) {
+    const low = gte === undefined ? Number.NEGATIVE_INFINITY : magnitudeOf(String(gte), scale);
+    const high = lte === undefined ? Number.POSITIVE_INFINITY : magnitudeOf(String(lte), scale);
+    const endsWithDay = scale === "date" && String(lte).length === "2026-01-31".length;
+    if (!Number.isNaN(low) && !Number.isNaN(high)) return { scale, low, high: endsWithDay ? high + DAY - 1 : high };
+  }
+  throw new InputError(`gte and lte on ${quote(key)} take numbers, or ISO 8601 dates such as 2026-01-31`);
+}
+
+function versionRange(key: string, range: unknown): Range {
+  const refusal = `satisfies on ${quote(key)} takes a semver range such as ^1.2, not ${quote(range)}`;
+  if (typeof range !== "string" || range.length > LONGEST_RANGE) throw new InputError(refusal);
+  try {
+    return new Range(range);
+  } catch (cause) {
+    throw new InputError(refusal, { cause });
+  }
+}

@@ -1,0 +1,128 @@
+import { RECORD, RECORD_BYTES } from "../stored/record.js";
+import { SKETCH_SIZE } from "../stored/sketch.js";
+
+const LENGTH_STEPS_PER_DOUBLING = 16;
+
+/** A length in one byte, to within 3%. */
+export function lengthCode(length: number): number {
+  return Math.min(255, Math.round(Math.log2(1 + length) * LENGTH_STEPS_PER_DOUBLING));
+}
+
+export function lengthOfCode(code: number): number {
+  return 2 ** (code / LENGTH_STEPS_PER_DOUBLING) - 1;
+}
+
+/**
+ * What ranking needs of every row, in arrays indexed by slot. Slots are handed out in row order and never reused, so a
+ * write only appends to cached lists and clears a live flag.
+ */
+export class Rows {
+  size = 0;
+  liveCount = 0;
+  /** The lengths of live rows, in whole numbers so that the order of writes cannot change the sum. */
+  totalLength = 0;
+  ids: Float64Array = new Float64Array(0);
+  sites: Float64Array = new Float64Array(0);
+  ties: Float64Array = new Float64Array(0);
+  lengthCodes: Uint8Array = new Uint8Array(0);
+  live: Uint8Array = new Uint8Array(0);
+  latest: Uint8Array = new Uint8Array(0);
+  /** Positions in AUTHORITIES: lower is stronger. */
+  authorities: Uint8Array = new Uint8Array(0);
+  sketches: Uint16Array = new Uint16Array(0);
+
+  get lastRow(): number {
+    return this.ids[this.size - 1] ?? 0;
+  }
+
+  get deadCount(): number {
+    return this.size - this.liveCount;
+  }
+
+  reserve(more: number): void {
+    if (this.size + more <= this.ids.length) return;
+    const capacity = Math.ceil((this.size + more) * 1.1) + 1000;
+    this.ids = copied(this.ids, new Float64Array(capacity));
+    this.sites = copied(this.sites, new Float64Array(capacity));
+    this.ties = copied(this.ties, new Float64Array(capacity));
+    this.lengthCodes = copied(this.lengthCodes, new Uint8Array(capacity));
+    this.live = copied(this.live, new Uint8Array(capacity));
+    this.latest = copied(this.latest, new Uint8Array(capacity));
+    this.authorities = copied(this.authorities, new Uint8Array(capacity));
+    this.sketches = copied(this.sketches, new Uint16Array(capacity * SKETCH_SIZE));
+  }
+
+  append(records: Buffer): void {
+    this.reserve(records.length / RECORD_BYTES);
+    const view = new DataView(records.buffer, records.byteOffset, records.length);
+    for (let start = 0; start < records.length; start += RECORD_BYTES) {
+      const slot = this.size++;
+      this.ids[slot] = view.getFloat64(start + RECORD.row, true);
+      this.sites[slot] = view.getFloat64(start + RECORD.site, true);
+      this.ties[slot] = view.getFloat64(start + RECORD.tie, true);
+      this.lengthCodes[slot] = lengthCode(view.getUint32(start + RECORD.length, true));
+      this.latest[slot] = view.getUint8(start + RECORD.latest);
+      this.authorities[slot] = view.getUint8(start + RECORD.authority);
+      for (let at = 0; at < SKETCH_SIZE; at++) {
+        this.sketches[slot * SKETCH_SIZE + at] = view.getUint16(start + RECORD.sketch + 2 * at, true);
+      }
+      this.#setLive(slot, 1);
+    }
+  }
+
+  remove(row: number): void {
+    const slot = this.slotOf(row);
+    if (this.live[slot]) this.#setLive(slot, 0);
+  }
+
+  /** -1 for a row that is not held. `from` is a slot known to be at or before the row's. */
+  slotOf(row: number, from = 0): number {
+    const { ids } = this;
+    // Ids rise by at least one a slot, which bounds the search from both ends and settles it at once where none is missing.
+    let high = Math.min(this.size - 1, from + row - (ids[from] as number));
+    if (ids[high] === row) return high;
+    let low = Math.max(from, high - ((ids[high] as number) - row));
+    while (low <= high) {
+      const middle = (low + high) >>> 1;
+      const id = ids[middle] as number;
+      if (id === row) return middle;
+      if (id < row) low = middle + 1;
+      else high = middle - 1;
+    }
+    return -1;
+  }
+
+  /** Visits the live slot of each row in an ascending, comma-separated list: the quickest way out of SQLite. */
+  visitList(list: string, visit: (slot: number) => void): void {
+    let from = 0;
+    let row = 0;
+    for (let at = 0; at <= list.length; at++) {
+      const digit = at < list.length ? list.charCodeAt(at) - 48 : -1;
+      if (digit >= 0) {
+        row = row * 10 + digit;
+        continue;
+      }
+      const slot = this.slotOf(row, from);
+      row = 0;
+      if (slot < 0) continue;
+      from = slot;
+      if (this.live[slot]) visit(slot);
+    }
+  }
+
+  slotsOf(rows: number[]): number[] {
+    return rows.map((row) => this.slotOf(row)).filter((slot) => slot >= 0);
+  }
+
+  #setLive(slot: number, live: 0 | 1): void {
+    const change = live ? 1 : -1;
+    this.live[slot] = live;
+    this.liveCount += change;
+    this.totalLength += change * Math.round(lengthOfCode(this.lengthCodes[slot] as number));
+  }
+}
+
+function copied<Items extends Float64Array | Uint16Array | Uint8Array>(from: Items, to: Items): Items {
+  to.set(from);
+  return to;
+}

@@ -1,0 +1,110 @@
+import type { Database, Statement } from "better-sqlite3";
+import { prefixRange, strengthOfToken, type TokenRange, termOfToken, termRange } from "../stored/tokens.js";
+import { IntList } from "./int-list.js";
+import type { Rows } from "./rows.js";
+import { MEGABYTE, SizedCache } from "./sized-cache.js";
+
+/** A posting is `slot << STRENGTH_BITS | strength`. */
+export const STRENGTH_BITS = 4;
+/** Terms that begin with the same letters, this many, are listed together. */
+export const FAMILY_LETTERS = 4;
+
+/** Each token in a range, with its rows as an ascending list. */
+export type PostingsReader = Statement<TokenRange, [token: string, rows: string]>;
+
+class Postings extends IntList {
+  /** How many rows were dead when the list was last cleared of them. */
+  deadCount = 0;
+}
+
+interface Family {
+  terms: Set<string>;
+  bytes: number;
+}
+
+const TERM_BYTES = 80;
+const LETTERS = /^\p{L}+$/u;
+
+export function preparePostingsReader(db: Database): PostingsReader {
+  const sql = "SELECT term, group_concat(doc) FROM search_postings WHERE term >= ? AND term <= ? GROUP BY term";
+  return db.prepare<TokenRange, [string, string]>(sql).raw();
+}
+
+/** The postings of words and word pairs, read from FTS5 on first use. */
+export class Terms {
+  readonly #postings = new SizedCache<Postings>(256 * MEGABYTE);
+  readonly #families = new SizedCache<Family>(32 * MEGABYTE);
+  readonly #rows: Rows;
+  readonly #readPostings: PostingsReader;
+  readonly #readTokens: Statement<TokenRange, string>;
+
+  constructor(db: Database, rows: Rows) {
+    this.#rows = rows;
+    this.#readPostings = preparePostingsReader(db);
+    this.#readTokens = db
+      .prepare<TokenRange, string>("SELECT term FROM search_vocabulary WHERE term >= ? AND term <= ?")
+      .pluck();
+  }
+
+  get fullness(): number {
+    return this.#postings.fullness;
+  }
+
+  /** Only live rows, so its size is the term's document frequency. */
+  postings(term: string): IntList {
+    const postings = this.#postings.obtain(term, this.#loadPostings);
+    if (postings.deadCount !== this.#rows.deadCount) this.#dropDead(postings);
+    return postings;
+  }
+
+  /** The words that begin as this one does. Some may no longer be in any row. */
+  family(term: string): ReadonlySet<string> {
+    return this.#families.obtain(term.slice(0, FAMILY_LETTERS), this.#loadFamily).terms;
+  }
+
+  follow(token: string, slot: number): void {
+    const term = termOfToken(token);
+    this.#postings.update(term, (postings) => postings.push((slot << STRENGTH_BITS) | strengthOfToken(token)));
+    this.#families.update(term.slice(0, FAMILY_LETTERS), (family) => join(family, term));
+  }
+
+  clear(): void {
+    this.#postings.clear();
+    this.#families.clear();
+  }
+
+  readonly #loadPostings = (term: string): Postings => {
+    const postings = new Postings();
+    postings.deadCount = this.#rows.deadCount;
+    for (const [token, list] of this.#readPostings.all(...termRange(term))) {
+      const strength = strengthOfToken(token);
+      this.#rows.visitList(list, (slot) => postings.push((slot << STRENGTH_BITS) | strength));
+    }
+    return postings;
+  };
+
+  readonly #loadFamily = (start: string): Family => {
+    const family = { terms: new Set<string>(), bytes: 4 * TERM_BYTES };
+    for (const token of this.#readTokens.all(...prefixRange(start))) join(family, termOfToken(token));
+    return family;
+  };
+
+  #dropDead(postings: Postings): void {
+    const { live, deadCount } = this.#rows;
+    const { items, size } = postings;
+    let kept = 0;
+    for (let at = 0; at < size; at++) {
+      const posting = items[at] as number;
+      items[kept] = posting;
+      kept += live[posting >> STRENGTH_BITS] as number;
+    }
+    postings.size = kept;
+    postings.deadCount = deadCount;
+  }
+}
+
+function join(family: Family, term: string): void {
+  if (family.terms.has(term) || !LETTERS.test(term)) return;
+  family.terms.add(term);
+  family.bytes += TERM_BYTES;
+}

@@ -1,0 +1,94 @@
+import type { Database } from "better-sqlite3";
+import { magnitudeOf, type Scale } from "../../filter/conditions.js";
+import { factToken, pathPrefix, prefixOfFact, prefixRange, storedValueOfFact } from "../stored/tokens.js";
+import { IntList } from "./int-list.js";
+import type { Rows } from "./rows.js";
+import { MEGABYTE, SizedCache } from "./sized-cache.js";
+import { type PostingsReader, preparePostingsReader } from "./terms.js";
+
+const VALUE_BYTES = 120;
+const VALUES_A_STEP = 4096;
+
+/** Every value at one path: `slots` and `codes` run side by side, and a code is a position in `values`. */
+export class Column {
+  readonly slots: IntList = new IntList();
+  readonly codes: IntList = new IntList();
+  readonly values: string[] = [];
+  /** Tells a column that was read again, and so is in another order, from the one before. */
+  readonly reading: symbol = Symbol();
+  readonly #codeOf = new Map<string, number>();
+  readonly #magnitudes: Record<Scale, number[]> = { number: [], date: [] };
+
+  get bytes(): number {
+    const counted = Math.ceil(this.values.length / VALUES_A_STEP) * VALUES_A_STEP;
+    return this.slots.bytes + this.codes.bytes + VALUE_BYTES * counted;
+  }
+
+  codeOf(value: string): number {
+    let code = this.#codeOf.get(value);
+    if (code === undefined) {
+      code = this.values.push(value) - 1;
+      this.#codeOf.set(value, code);
+    }
+    return code;
+  }
+
+  add(slot: number, code: number): void {
+    this.slots.push(slot);
+    this.codes.push(code);
+  }
+
+  /** Each value as a number or a time, parsed once, so that a new bound costs only comparisons. */
+  magnitudes(scale: Scale): number[] {
+    const magnitudes = this.#magnitudes[scale];
+    for (const value of this.values.slice(magnitudes.length)) magnitudes.push(magnitudeOf(value, scale));
+    return magnitudes;
+  }
+}
+
+/** The values at entries' paths, read from FTS5 on first use. Lists may hold slots that have since died. */
+export class Values {
+  readonly #holders = new SizedCache<IntList>(32 * MEGABYTE);
+  readonly #columns = new SizedCache<Column>(192 * MEGABYTE);
+  readonly #rows: Rows;
+  readonly #read: PostingsReader;
+
+  constructor(db: Database, rows: Rows) {
+    this.#rows = rows;
+    this.#read = preparePostingsReader(db);
+  }
+
+  /** The slots that have this value at this path, ascending. */
+  holders(path: string, stored: string): IntList {
+    return this.#holders.obtain(factToken(path, stored), (token) => {
+      const slots = new IntList();
+      for (const [, list] of this.#read.all(token, token)) this.#rows.visitList(list, (slot) => slots.push(slot));
+      return slots;
+    });
+  }
+
+  hasColumn(path: string): boolean {
+    return this.#columns.has(pathPrefix(path));
+  }
+
+  column(path: string): Column {
+    return this.#columns.obtain(pathPrefix(path), (prefix) => {
+      const column = new Column();
+      for (const [token, list] of this.#read.iterate(...prefixRange(prefix))) {
+        const code = column.codeOf(storedValueOfFact(token));
+        this.#rows.visitList(list, (slot) => column.add(slot, code));
+      }
+      return column;
+    });
+  }
+
+  follow(token: string, slot: number): void {
+    this.#holders.update(token, (slots) => slots.push(slot));
+    this.#columns.update(prefixOfFact(token), (column) => column.add(slot, column.codeOf(storedValueOfFact(token))));
+  }
+
+  clear(): void {
+    this.#holders.clear();
+    this.#columns.clear();
+  }
+}

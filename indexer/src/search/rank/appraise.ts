@@ -1,0 +1,40 @@
+import type { Analysis } from "../../text/entry-terms.js";
+import { lengthCode, lengthOfCode, type Rows } from "../memory/rows.js";
+import { averageLength, clauseFactor, impactOf, mixOf } from "./formula.js";
+import type { Plan, Planned } from "./plan.js";
+import type { Tops } from "./scorer.js";
+
+/** What one asked term earned, and the entry's term that earned most of it. */
+export interface Earning {
+  asked: Planned;
+  term: string;
+  match: number;
+}
+
+/** The scorer's result for one entry, term by term. The entry need not be in the index. */
+export function appraise({ strengths, length }: Analysis, plan: Plan, tops: Tops, rows: Rows): Earning[] {
+  const relativeLength = lengthOfCode(lengthCode(length)) / averageLength(rows);
+  const earn = (asked: Planned): Earning[] => {
+    const found = asked.variants
+      .filter(({ term }) => strengths.has(term))
+      .map(({ term, worth }) => ({ asked, term, match: worth * impactOf(strengths.get(term) ?? 0, relativeLength) }))
+      .sort((one, other) => other.match - one.match);
+    return found.slice(0, 1).map((best) => ({ ...best, match: (best.match + totalOf(found)) / 2 }));
+  };
+  const clauses = plan.map((clause, at) => {
+    const earnings = clause.flatMap(earn);
+    const top = Math.max(totalOf(earnings), tops.clauses[at] ?? 0);
+    return { earnings, top, factored: totalOf(earnings) * clauseFactor(top) };
+  });
+  const whole = totalOf(clauses.flatMap(({ earnings }) => earnings));
+  const mix = mixOf(Math.max(whole, tops.whole), Math.max(0, ...clauses.map(({ top }) => top)));
+  const [bestClause] = clauses.toSorted((one, other) => other.factored - one.factored);
+  return clauses.flatMap((clause) => {
+    const share = mix.whole + (clause === bestClause ? mix.clause * clauseFactor(clause.top) : 0);
+    return clause.earnings.map((earning) => ({ ...earning, match: share * earning.match }));
+  });
+}
+
+export function totalOf(earnings: { match: number }[]): number {
+  return earnings.reduce((sum, { match }) => sum + match, 0);
+}

@@ -1,0 +1,47 @@
+import { WORD_STRENGTH } from "../../text/entry-terms.js";
+import type { Rows } from "../memory/rows.js";
+
+// A match is a share of the query: 1 when an entry of average length has each word once.
+
+const K1 = 1.5;
+const B = 0.6;
+const TYPICAL_LENGTH = 60;
+const CLAUSE_SHARE = 0.5;
+const CLAUSE_LEVELLING = 0.25;
+const LEAST_SCORE = 10;
+
+/** The least match that is a result. */
+export const CUTOFF: number = -Math.log(1 - LEAST_SCORE / 100) / 2;
+/** Added to a match, and more than any wording can earn. */
+export const EXACT_NAME = 100;
+export const EXACT_IDENTIFIER = 1000;
+
+export function scoreOf(match: number): number {
+  return Math.round(100 * (1 - Math.exp(-2 * match)));
+}
+
+/** BM25's share of a term's worth. */
+export function impactOf(strength: number, relativeLength: number): number {
+  const frequency = strength / WORD_STRENGTH;
+  return (frequency * (K1 + 1)) / (frequency + K1 * (1 - B + B * relativeLength));
+}
+
+export function averageLength({ totalLength, liveCount }: Rows): number {
+  return (totalLength + TYPICAL_LENGTH) / (liveCount + 1);
+}
+
+/**
+ * A request often names several tasks, one a clause, and the best entry for each should rank high. So a row's best clause
+ * is measured against that clause's winner, and mixed with its match for the whole query.
+ */
+export function clauseFactor(clauseTop: number): number {
+  return clauseTop > 0 ? clauseTop ** (CLAUSE_LEVELLING - 1) : 0;
+}
+
+/** What a row's whole match and its best factored clause are each multiplied by. */
+export function mixOf(top: number, strongestClauseTop: number): { whole: number; clause: number } {
+  return {
+    whole: 1 - CLAUSE_SHARE,
+    clause: top > 0 ? (CLAUSE_SHARE * top) / strongestClauseTop ** CLAUSE_LEVELLING : 0,
+  };
+}

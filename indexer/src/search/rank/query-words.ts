@@ -1,0 +1,57 @@
+import { englishStem } from "../../text/english.js";
+import { pairOf } from "../../text/entry-terms.js";
+import { wordsOf } from "../../text/words.js";
+
+/** A term that the query asks for. */
+export interface Asked {
+  term: string;
+  written: string;
+  /** Words are expanded and count towards a full match. Pairs and extras only add. */
+  kind: "word" | "pair" | "extra";
+  weight: number;
+  clause: number;
+}
+
+const LITERAL_WEIGHT = 0.3;
+const PAIR_WEIGHT = 0.3;
+const PART_WEIGHT = 0.5;
+const MOST_CLAUSES = 12;
+const MOST_WORDS = 96;
+const MOST_PAIRS = 32;
+const CLAUSE_BREAK = /[.,;:!?](?:\s|$)|[\n。，；！？]|\s(?:and|then)\s/i;
+/** URLs, paths, e-mail addresses and numbers are more often a task's arguments than its subject. */
+const LITERAL = /:\/\/|^\W?[~.]?\/|\/[^/]*\/|\\|\w@\w|^\P{L}+$/u;
+
+/** Each term once, in the first clause that has it. `isKnown` says whether any entry has a term. */
+export function askedTerms(text: string, isKnown: (term: string) => boolean): Asked[] {
+  const asked = new Map<string, Asked>();
+  for (const [position, phrase] of text.split(CLAUSE_BREAK).entries()) {
+    const clause = Math.min(position, MOST_CLAUSES - 1);
+    const ask = (term: string, written: string, kind: Asked["kind"], weight: number): void => {
+      if (!asked.has(term)) asked.set(term, { term, written, kind, weight, clause });
+    };
+    let before: { term: string; written: string } | undefined;
+    for (const chunk of phrase.split(/\s+/)) {
+      const emphasis = LITERAL.test(chunk) ? LITERAL_WEIGHT : 1;
+      for (const { written, terms, whole } of wordsOf(chunk)) {
+        const isWhole = whole !== undefined && isKnown(whole);
+        if (isWhole) ask(whole, written, "word", emphasis * rarityOf(whole));
+        for (const term of terms) {
+          const weight = emphasis * rarityOf(term);
+          ask(term, written, isWhole ? "extra" : "word", isWhole ? PART_WEIGHT * weight : weight);
+          if (before) ask(pairOf(before.term, term), `${before.written} ${written}`, "pair", PAIR_WEIGHT * emphasis);
+          before = { term, written };
+        }
+      }
+    }
+  }
+  const all = [...asked.values()];
+  const words = all.filter(({ kind }) => kind !== "pair");
+  const pairs = all.filter(({ kind }) => kind === "pair").slice(0, MOST_PAIRS);
+  return [...words.sort((one, other) => other.weight - one.weight).slice(0, MOST_WORDS), ...pairs];
+}
+
+/** About 1 for a word that English lacks, and half that for `get` or `need`. */
+function rarityOf(term: string): number {
+  return -Math.log((englishStem(term)?.probability ?? 0) + 0.000002) / 13;
+}

@@ -1,0 +1,101 @@
+import type { Database, Statement } from "better-sqlite3";
+import type { IndexedEntry } from "#protocol/entry";
+import { analyseEntry } from "../text/entry-terms.js";
+import { plainName } from "../text/words.js";
+import type { Mirror } from "./memory/mirror.js";
+import { appraise, totalOf } from "./rank/appraise.js";
+import { explain } from "./rank/explain.js";
+import { CUTOFF, EXACT_IDENTIFIER, EXACT_NAME, scoreOf } from "./rank/formula.js";
+import { indexOperations, withBestOperationsFirst } from "./rank/operations.js";
+import { type Plan, planQuery } from "./rank/plan.js";
+import { Scorer, type Tops } from "./rank/scorer.js";
+import { type Ranked, topRanked } from "./rank/top.js";
+import type { Allows } from "./selection.js";
+import type { Hit, Hits, SearchOptions } from "./types.js";
+
+interface Scored {
+  plan: Plan;
+  tops: Tops;
+  meanings: ReadonlyMap<number, number>;
+  /** Whether a row passes the cutoff and the filter. */
+  matches: Allows;
+  /** And is not folded under another. */
+  isResult: Allows;
+}
+
+const MOST_FOLDED_NAMED = 20;
+
+/** Turns a query's text into ranked entries. */
+export class Ranker {
+  readonly #scorer = new Scorer();
+  readonly #selectNamed: Statement<[string], number>;
+
+  constructor(db: Database) {
+    this.#selectNamed = db.prepare<[string], number>("SELECT row FROM search_rows WHERE name = ?").pluck();
+  }
+
+  search(mirror: Mirror, text: string, allows: Allows, options: SearchOptions): Hits {
+    const { limit, offset = 0 } = options;
+    const scored = this.#score(mirror, text, allows, options.vector);
+    const ranked = topRanked(this.#scorer, mirror.rows, scored.isResult, offset + limit + 1);
+    const hits = ranked.slice(offset, offset + limit).map((one) => this.#hitOf(mirror, scored, one, options.explain));
+    return { hits, more: ranked.length > offset + limit };
+  }
+
+  /** The slots of everything that `search` would page through, in no order. */
+  results(mirror: Mirror, text: string, allows: Allows, vector?: Float32Array): Int32Array {
+    const { isResult } = this.#score(mirror, text, allows, vector);
+    return this.#scorer.slots.subarray(0, this.#scorer.count).filter(isResult);
+  }
+
+  judge(mirror: Mirror, text: string, entries: IndexedEntry[]): Hit[] {
+    const judged = entries.map((entry) => ({ entry, analysis: analyseEntry(entry) }));
+    const plan = planQuery(text, mirror, new Set(judged.flatMap(({ analysis }) => [...analysis.strengths.keys()])));
+    const tops = this.#scorer.score(plan, mirror.rows);
+    const name = plainName(text);
+    return judged.map(({ entry, analysis }) => {
+      const isExact = entry.identifier === text.trim() || (name !== "" && plainName(entry.displayName) === name);
+      const match = isExact ? EXACT_NAME : totalOf(appraise(analysis, plan, tops, mirror.rows));
+      return { ...withBestOperationsFirst(entry, indexOperations(entry), plan), score: scoreOf(match) };
+    });
+  }
+
+  #score(mirror: Mirror, text: string, allows: Allows, _vector?: Float32Array): Scored {
+    const { rows, folds, versions } = mirror;
+    const scorer = this.#scorer;
+    const plan = planQuery(text, mirror);
+    const tops = scorer.score(plan, rows);
+    const meanings = new Map<number, number>();
+    const name = plainName(text);
+    if (name) for (const slot of rows.slotsOf(this.#selectNamed.all(name))) scorer.add(slot, EXACT_NAME);
+    if (name.startsWith("urn:")) for (const slot of versions.of(text.trim())) scorer.add(slot, EXACT_IDENTIFIER);
+    const matchOf = scorer.matches;
+    const matches = (slot: number): boolean => (matchOf[slot] as number) >= CUTOFF && allows(slot);
+    const isResult = (slot: number): boolean =>
+      matches(slot) && ((matchOf[slot] as number) >= EXACT_IDENTIFIER || !folds.isFolded(slot, matches));
+    return { plan, tops, meanings, matches, isResult };
+  }
+
+  #hitOf({ bodies, folds, rows }: Mirror, scored: Scored, { slot, match, copiesAbove }: Ranked, explains = false): Hit {
+    const { entry, operations } = bodies.forResult(slot);
+    const hit: Hit = { ...withBestOperationsFirst(entry, operations, scored.plan), score: scoreOf(match) };
+    const weaker = folds.foldedUnder(slot, (other) => scored.matches(other) && !scored.isResult(other));
+    if (weaker.length > 0) {
+      const named = weaker
+        .sort((one, other) => (rows.ties[one] as number) - (rows.ties[other] as number))
+        .slice(0, MOST_FOLDED_NAMED);
+      const folded = [...new Set(named.map((other) => bodies.read(other).identifier))].sort();
+      hit.entry = { ...hit.entry, ardex: { ...hit.entry.ardex, folded } };
+    }
+    if (explains) {
+      hit.explanation = explain(entry, {
+        earnings: appraise(analyseEntry(entry), scored.plan, scored.tops, rows),
+        meaning: scored.meanings.get(slot) ?? 0,
+        match: this.#scorer.matches[slot] as number,
+        finalMatch: match,
+        copiesAbove,
+      });
+    }
+    return hit;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Database } from "better-sqlite3";
+import { Mirror, type Position, SELECT_POSITION } from "./memory/mirror.js";
+import { warmUp } from "./memory/warm.js";
+
+export interface Reader {
+  /** Runs `work` in one transaction, with memory caught up to that transaction's view. */
+  read<Result>(work: (mirror: Mirror) => Result): Result;
+  close(): void;
+}
+
+const FOLLOW_EVERY_MS = 100;
+const SLICE_MS = 2;
+
+export function openReader(db: Database, { warm = false }: { warm?: boolean }): Reader {
+  const selectPosition = db.prepare<[], Position>(SELECT_POSITION);
+  let current: Mirror | undefined;
+  const transact = db.transaction((work: (mirror: Mirror) => unknown): unknown => {
+    const position = selectPosition.get() as Position;
+    const mirror = current;
+    // If catching up throws halfway, the next call starts afresh.
+    current = undefined;
+    current = mirror?.catchUp(position) ? mirror : new Mirror(db, position);
+    return work(current);
+  });
+  const read = <Result>(work: (mirror: Mirror) => Result): Result => transact(work) as Result;
+
+  let warming: Iterator<void> | undefined;
+  const warmOneSlice = (mirror: Mirror): boolean => {
+    if (mirror.isCold) warming = warmUp(mirror);
+    mirror.isCold = false;
+    const end = performance.now() + SLICE_MS;
+    while (warming && performance.now() < end) if (warming.next().done) warming = undefined;
+    return warming !== undefined;
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const tick = (): void => {
+    let isBusy = false;
+    try {
+      isBusy = read(warmOneSlice);
+    } catch {
+      // This only gets ahead of searches. One that meets the same fault reports it.
+    }
+    if (db.open) timer = setTimeout(tick, isBusy ? 0 : FOLLOW_EVERY_MS).unref();
+  };
+  if (warm) timer = setTimeout(tick).unref();
+
+  return {
+    read,
+    close(): void {
+      clearTimeout(timer);
+      current = undefined;
+      warming = undefined;
+    },
+  };
+}

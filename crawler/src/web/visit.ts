@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { nextHop } from "#net/redirect";
 import { type Access, type Dns, type HttpHead, NetError, type Network } from "#net/types";
 import { isSameHost } from "#protocol/domain";
@@ -46,6 +47,8 @@ export class PoliteVisit implements Visit {
     this.dns = manners.network.dns;
     this.ownHost = job.ownHost;
     this.signal = job.signal;
+    // One signal stops every crawl of a process, and each waiting request listens to it.
+    if (job.signal) setMaxListeners(0, job.signal);
   }
 
   async fetch(request: WebRequest): Promise<Answer> {
@@ -113,7 +116,7 @@ export class PoliteVisit implements Visit {
   private async send(request: WebRequest, gapMs = this.manners.delayMs): Promise<Answer> {
     const { network, turns, pauses } = this.manners;
     const host = hostOf(request.url);
-    const signal = request.signal ?? this.signal;
+    const signal = eitherOf(request.signal, this.signal);
     const endTurn = await turns.take(host, gapMs, signal);
     try {
       const paused = await this.pauseOf(host, request.url);
@@ -128,8 +131,7 @@ export class PoliteVisit implements Visit {
       return { answered: true, response, redirects: [], ...(retryAt && { retryAt }) };
     } catch (error) {
       if (!(error instanceof NetError)) throw error;
-      const isGuarded = error.failure === "private-address" || error.failure === "insecure-url";
-      return refused(isGuarded ? "guarded" : "failed", findingForFailure(error, request.url));
+      return refused(error.isGuarded ? "guarded" : "failed", findingForFailure(error, request.url));
     } finally {
       endTurn(true);
     }
@@ -160,6 +162,10 @@ function endingTurn(endTurn: EndTurn, enough: WebRequest["enough"]): WebRequest[
     endTurn(true);
     return enough?.(body, head) ?? false;
   };
+}
+
+function eitherOf(one?: AbortSignal, other?: AbortSignal): AbortSignal | undefined {
+  return one && other && one !== other ? AbortSignal.any([one, other]) : (one ?? other);
 }
 
 function hostOf(url: string): string {

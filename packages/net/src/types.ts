@@ -69,6 +69,11 @@ export class NetError extends Error {
     super(message, options);
     this.failure = failure;
   }
+
+  /** The guard refused the request, so nothing is known of the server. */
+  get isGuarded(): boolean {
+    return this.failure === "private-address" || this.failure === "insecure-url";
+  }
 }
 
 export interface SrvRecord {

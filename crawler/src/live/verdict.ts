@@ -1,0 +1,23 @@
+import type { Health } from "#protocol/entry";
+import { firewallOf } from "../web/firewall.js";
+import type { Answer, Visit } from "../web/types.js";
+
+/** `unknown`: the endpoint could not be asked, which says nothing of its health. */
+export type Verdict = Health | "unknown";
+
+/** What an answer shows whatever the protocol. Undefined when only the protocol can tell. */
+export async function plainVerdict(visit: Visit, url: string, answer: Answer): Promise<Verdict | undefined> {
+  if (!answer.answered) {
+    if (answer.cause !== "failed" || answer.finding.code === "too-large") return "unknown";
+    // A host that answers robots.txt with a server error is alive, and has forbidden the probe.
+    const robots = await visit.robots(new URL(url).origin);
+    return !robots.usable && robots.answer.answered ? "unknown" : "down";
+  }
+  const { status } = answer.response;
+  if (status === 429 || firewallOf(answer.response)) return "unknown";
+  return status === 401 || status === 402 || status === 403 ? "auth-required" : undefined;
+}
+
+export function healthOf(verdict: Verdict): Health | undefined {
+  return verdict === "unknown" ? undefined : verdict;
+}

@@ -1,0 +1,126 @@
+import { type Admission, isAllowedHost, isBlockedHost } from "#protocol/admission";
+import type { IndexedEntry } from "#protocol/entry";
+import { UnavailableError } from "#protocol/errors";
+import type { Finding } from "#protocol/finding";
+import type { Log } from "#protocol/log";
+import type { Report, Snapshot, SourceContent } from "#protocol/snapshot";
+import { hostOfSource } from "#protocol/source";
+import type { Applied, Schedule, Store } from "#protocol/store";
+import type { Clock } from "#protocol/time";
+import type { Crawl, CrawlJob } from "../types.js";
+import { scheduleFinding } from "./findings.js";
+import { follow } from "./follow.js";
+import { nextSchedule } from "./next-schedule.js";
+
+/** So that one stranger's catalog cannot spend the whole `--follow` budget at once. */
+const MOST_LEADS_OF_A_STRANGER = 50;
+
+export type CrawlStore = Pick<
+  Store,
+  "source" | "content" | "blocks" | "pausedUntil" | "countAdded" | "apply" | "enqueue"
+>;
+
+export interface CrawlDeps {
+  crawl: Crawl;
+  store: CrawlStore;
+  admission: Admission;
+  now: Clock;
+  /** The most followed sources that there may be in all. */
+  follow?: number;
+  log?: Log;
+  onCrawled?: (crawled: Crawled) => void;
+}
+
+export interface Crawled {
+  report: Report;
+  /** Absent when nothing was written. */
+  applied?: Applied;
+  schedule?: Schedule;
+  /** Domains newly queued by `--follow`. */
+  followed: number;
+  ms: number;
+}
+
+/** One refresh of one source. Rejects only when it is aborted or the store fails. */
+export async function crawlAndApply(job: CrawlJob, deps: CrawlDeps): Promise<Crawled> {
+  const started = performance.now();
+  const crawled = { ...(await refresh(job, deps)), ms: Math.round(performance.now() - started) };
+  deps.onCrawled?.(crawled);
+  return crawled;
+}
+
+async function refresh(job: CrawlJob, deps: CrawlDeps): Promise<Omit<Crawled, "ms">> {
+  const { store, admission } = deps;
+  const blocks = new Set(await store.blocks());
+  const wasKnown = (await store.source(job.source)) !== undefined;
+  const previous = wasKnown ? await store.content(job.source) : undefined;
+  const failed = (finding: Finding): Snapshot => failedSnapshot(job.source, previous, finding, deps.now());
+
+  async function save(snapshot: Snapshot): Promise<Omit<Crawled, "ms" | "followed">> {
+    job.signal?.throwIfAborted();
+    const record = await store.source(job.source);
+    // It was removed during the crawl, and must stay so.
+    if (wasKnown && !record) return { report: snapshot.report };
+    const schedule = await scheduleAfter(snapshot, previous, record?.schedule, deps);
+    return {
+      report: snapshot.report,
+      schedule,
+      applied: await store.apply(snapshot, { addedBy: job.addedBy, schedule }),
+    };
+  }
+
+  const refusal = refusalOf(hostOfSource(job.source), blocks, admission);
+  // A known source is saved all the same, or it would be due for ever.
+  if (refusal) return { ...(wasKnown ? await save(failed(refusal)) : { report: failed(refusal).report }), followed: 0 };
+  try {
+    const snapshot = await deps.crawl(job, previous);
+    const saved = await save(snapshot);
+    const leads = saved.applied ? leadsOf(snapshot, job).filter((host) => !refusalOf(host, blocks, admission)) : [];
+    return { ...saved, followed: deps.follow && leads.length > 0 ? await follow(leads, deps.follow, store) : 0 };
+  } catch (error) {
+    if (job.signal?.aborted || error instanceof UnavailableError) throw error;
+    deps.log?.error({ source: job.source, err: error }, "the crawl failed");
+    return { ...(await save(failed(scheduleFinding("crawl-fault", "Ardex failed on this source.")))), followed: 0 };
+  }
+}
+
+function refusalOf(host: string | undefined, blocks: ReadonlySet<string>, admission: Admission): Finding | undefined {
+  if (isBlockedHost(blocks, host)) return scheduleFinding("source-blocked", `${host} is blocked in this registry.`);
+  if (!host || isAllowedHost(admission, host)) return undefined;
+  return scheduleFinding("source-not-allowed", `${host} is not on this registry's allow-list.`);
+}
+
+function failedSnapshot(source: string, previous: SourceContent | undefined, finding: Finding, time: number): Snapshot {
+  const { documents = [], entries = [] } = previous ?? {};
+  const report: Report = { source, outcome: "failed", entries: entries.length, probes: [], findings: [finding] };
+  return { source, time, documents, entries, report };
+}
+
+async function scheduleAfter(
+  { source, report, entries, freshForMs, retryAt }: Snapshot,
+  previous: SourceContent | undefined,
+  last: Schedule | undefined,
+  { store, now }: CrawlDeps,
+): Promise<Schedule> {
+  const host = hostOfSource(source);
+  const result = {
+    source,
+    outcome: report.outcome,
+    hasEntries: entries.length > 0,
+    changed: differ(previous?.entries ?? [], entries),
+    time: now(),
+    freshForMs,
+    retryAt: retryAt ?? (host === undefined ? undefined : await store.pausedUntil(host)),
+  };
+  return nextSchedule(last, result, Math.random());
+}
+
+function differ(before: IndexedEntry[], after: IndexedEntry[]): boolean {
+  if (before.length !== after.length) return true;
+  const known = new Set(before.map((entry) => JSON.stringify(entry)));
+  return after.some((entry) => !known.has(JSON.stringify(entry)));
+}
+
+function leadsOf({ leads = [] }: Snapshot, { addedBy }: CrawlJob): string[] {
+  return addedBy === "submitted" || addedBy === "followed" ? leads.slice(0, MOST_LEADS_OF_A_STRANGER) : leads;
+}

@@ -22,11 +22,6 @@ export const CRAWL_FINDINGS = {
     meaning: "The entry is valid, but this registry's operator does not admit it.",
     fix: "List the entry on its publisher's own domain and sign it (ardex sign), or ask the operator.",
   },
-  "limit-reached": {
-    severity: "warning",
-    meaning: "The source is over a limit on entries, documents, bytes or nesting. What was indexed before is kept.",
-    fix: "Split the catalog across subdomains, flatten it, or ask the operator to raise the limit.",
-  },
   "no-catalog": {
     severity: "error",
     meaning: "The site answered, but no discovery route led to a catalog.",
@@ -42,20 +37,10 @@ export const CRAWL_FINDINGS = {
     meaning: "The site answers every path with its HTML page, as the catch-all route of a single-page app does.",
     fix: "Put ard.json in the build's static folder (public/.well-known/), and exempt /.well-known/ from the rewrite.",
   },
-  "bot-firewall": {
-    severity: "warning",
-    meaning: "A firewall answered with a browser challenge, which no registry or agent can pass.",
-    fix: "Add a firewall rule that skips bot checks for /robots.txt, /.well-known/* and the files your catalog lists.",
-  },
   "jekyll-hides-well-known": {
     severity: "warning",
     meaning: "GitHub Pages leaves out folders whose names start with a dot, such as .well-known, unless told not to.",
     fix: 'Add an empty .nojekyll file at the site\'s root, or include: [".well-known"] to _config.yml.',
-  },
-  "broken-link": {
-    severity: "warning",
-    meaning: "A catalog or artifact that the site points to is not there.",
-    fix: "Publish the file at that URL, or correct the link.",
   },
   "artifact-unread": {
     severity: "info",
@@ -101,11 +86,6 @@ export const CRAWL_FINDINGS = {
     severity: "error",
     meaning: "A registered entry lacks a valid identifier, or has not exactly one of url and data.",
     fix: "Send an identifier such as urn:air:example.com:name, and either an absolute http(s) url or a data object.",
-  },
-  "more-findings": {
-    severity: "info",
-    meaning: "The report is too long to show whole.",
-    fix: "Mend the findings shown and check again.",
   },
 } satisfies Record<string, FindingKind>;
 

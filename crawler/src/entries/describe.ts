@@ -10,7 +10,9 @@ const SIGNED_MEMBERS = ["type", "url", "data", "version", "digest", "trustManife
 
 /** The entry as it will be served, still under the identifier that it was listed with. */
 export function describe(candidate: Candidate, authority: Authority, source: string): IndexedEntry {
-  const { listed, artifact, url, via, signature } = candidate;
+  const { listed, artifact, url, via, signer } = candidate;
+  // The publisher's signature was made for an identifier that a claimed or feed entry is not served under.
+  const signature = signer && (authority === "claimed" || authority === "feed") ? undefined : candidate.signature;
   const profile = artifact?.shape === "single" ? artifact.profiles[0] : undefined;
   const entry = authority === "signed" ? signedPart(listed.entry) : { ...listed.entry };
   if (profile) fillGaps(entry, profile, authority === "signed" ? ["displayName"] : listed.guessed);

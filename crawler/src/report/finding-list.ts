@@ -1,16 +1,13 @@
 import type { Finding, Severity } from "#protocol/finding";
-import { crawlFinding } from "../findings.js";
+import { protocolFinding } from "#protocol/findings";
+import { clip } from "#protocol/text";
 
 const MOST_OF_ONE_CODE = 50;
 const MOST_FINDINGS = 250;
-const LONGEST_TEXT = 1000;
+export const LONGEST_TEXT = 1000;
 const SEVERITIES: Severity[] = ["error", "warning", "info"];
 
-export function clip(text: string): string {
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
-}
-
-/** Collects findings without repeats, in bounded memory. One noisy code cannot crowd out the others. */
+/** A whole report's findings, from any number of documents: without repeats, and bounded in number and length. */
 export class FindingList {
   readonly #kept = new Map<string, Finding>();
   readonly #counts = new Map<string, number>();
@@ -26,7 +23,7 @@ export class FindingList {
     const short = { ...finding };
     for (const member of ["message", "fix", "url", "path"] as const) {
       const text = finding[member];
-      if (text !== undefined) short[member] = clip(text);
+      if (text !== undefined) short[member] = clip(text, LONGEST_TEXT);
     }
     const key = [kind, short.url, short.path, short.line, short.message].join("\n");
     if (this.#kept.has(key)) return;
@@ -43,7 +40,7 @@ export class FindingList {
     const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
     const findings = [...this.#kept.values()].sort((one, other) => rank(one) - rank(other));
     const leftOut = this.#leftOut + findings.splice(MOST_FINDINGS).length;
-    if (leftOut > 0) findings.push(crawlFinding("more-findings", `${leftOut} more findings are not shown.`));
+    if (leftOut > 0) findings.push(protocolFinding("more-findings", `${leftOut} more findings are not shown.`));
     return findings;
   }
 }

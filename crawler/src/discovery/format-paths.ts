@@ -1,0 +1,48 @@
+import { WELL_KNOWN_PATHS } from "#artifacts/well-known";
+import { type Content, readContent } from "../documents/content.js";
+import { isFailure, type Loaded, load } from "../documents/load.js";
+import type { Candidate } from "../entries/candidate.js";
+import { nameOfUrl } from "../entries/from-artifact.js";
+import type { Run } from "../run.js";
+import { takeDocument } from "./lone-artifact.js";
+
+const ROUTE = "probe";
+
+/** Tries each format's own paths. With `onlyKnown`, it asks only for those that gave something before. */
+export async function probeFormats(run: Run, onlyKnown: boolean): Promise<{ candidates: Candidate[]; isRead: boolean }> {
+  if (onlyKnown) run.troubled.add(ROUTE);
+  const found: Candidate[][] = [];
+  const bodies: Uint8Array[] = [];
+  let isRead = false;
+  for (const { paths, type } of WELL_KNOWN_PATHS) {
+    const urls = paths.map((path) => run.source.origin + path);
+    for (const url of urls.filter((url) => !onlyKnown || run.memory.before(url))) {
+      const loaded = await probe(run, url, type);
+      const body = loaded.good?.body;
+      if (!body) continue;
+      isRead ||= loaded.status === "read";
+      // Some servers give one document at every path.
+      if (bodies.some((earlier) => Buffer.compare(earlier, body) === 0)) break;
+      bodies.push(body);
+      found.push(await takeDocument(run, loaded, { url, name: nameOfUrl(urls[0] ?? url), route: ROUTE }));
+      break;
+    }
+  }
+  return { candidates: found.flat(), isRead };
+}
+
+async function probe(run: Run, url: string, type: string): Promise<Loaded<Content>> {
+  const { limits } = run.settings;
+  const loaded = await load(run, {
+    url,
+    route: ROUTE,
+    accept: `${type}, application/json, */*;q=0.5`,
+    maxBytes: limits.artifactBytes,
+    read: (body, finalUrl) => readContent(body, finalUrl, { expect: "artifact-first", depth: 0, type, limits }),
+  });
+  if (!isFailure(loaded.status)) return loaded;
+  run.troubled.add(ROUTE);
+  const wasMeant = run.memory.before(url) || (loaded.response?.body[0] === "{".charCodeAt(0) && loaded.status === "wrong");
+  if (wasMeant) run.tell(loaded.faults, "warning");
+  return loaded;
+}

@@ -1,0 +1,93 @@
+import { realpath } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import type { IndexedEntry } from "#protocol/entry";
+import type { Finding } from "#protocol/finding";
+import { shortHash } from "#protocol/identifier";
+import { addLines } from "#protocol/locate";
+import type { Snapshot, SourceContent } from "#protocol/snapshot";
+import { keyOf } from "../entries/entry-list.js";
+import { reportOf } from "../report/report.js";
+import type { CrawlSettings } from "../types.js";
+import { FileReader } from "./file-reader.js";
+import { linesOf } from "./lines.js";
+
+const BLANK_OR_COMMENT = /^\s*(?:#|\/\/|$)/;
+
+type PreviousOf = (source: string) => Promise<SourceContent | undefined>;
+
+/**
+ * The file's own snapshot, then one for each source that it holds exported entries of. When some of the file cannot be
+ * read, each source also keeps what `previousOf` says it had.
+ */
+export async function* snapshotsOfFile(path: string, settings: CrawlSettings, previousOf?: PreviousOf): AsyncIterable<Snapshot> {
+  const source = await sourceOfFile(path);
+  const reader = new FileReader(path, source, settings);
+  const text = await readInto(reader, path);
+  const time = settings.now();
+  const snapshotOf = (name: string, read: IndexedEntry[], kept: IndexedEntry[], findings: Finding[]): Snapshot => {
+    const entries = reader.isBroken ? withKept(read, kept) : read;
+    const isFailed = reader.isBroken && reader.exported.size === 0;
+    const outcome = read.length > 0 ? "indexed" : isFailed ? "failed" : "empty";
+    const report = reportOf(name, time, { outcome, entries: entries.length, findings });
+    return { source: name, time, documents: [], entries, report };
+  };
+
+  const previous = (await previousOf?.(source))?.entries ?? [];
+  const listed = reader.entries.finish({ admission: settings.admission, previous });
+  // An export may have been written over the very file that some of its entries came from.
+  const own = withKept(listed, [...(reader.exported.get(source)?.entries.values() ?? [])]);
+  reader.exported.delete(source);
+  const findings = addLines(reader.findings.list(), text ?? "");
+  if (own.length + previous.length + findings.length > 0 || reader.exported.size === 0) {
+    yield snapshotOf(source, own, previous, findings);
+  }
+
+  for (const [name, { entries, readings }] of reader.exported) {
+    reader.exported.delete(name);
+    const kept = reader.isBroken ? ((await previousOf?.(name))?.entries ?? []) : [];
+    yield { ...snapshotOf(name, [...entries.values()], kept, []), ...(readings.length > 0 && { readings }) };
+  }
+}
+
+/** Names the file without giving its folder away, since `origin.source` is served. */
+async function sourceOfFile(path: string): Promise<string> {
+  const real = await realpath(path).catch(() => resolve(path));
+  return `file:${basename(real)}#${shortHash(real)}`;
+}
+
+/** Gives the file's text, unless it is JSON Lines: those are never held at once. */
+async function readInto(reader: FileReader, path: string): Promise<string | undefined> {
+  let held: string[] = [];
+  let isByLine: boolean | undefined;
+  let number = 0;
+  for await (const lines of linesOf(path)) {
+    for (const line of lines) held.push(line);
+    isByLine ??= isJsonLines(held, path);
+    if (!isByLine) continue;
+    for (const line of held) {
+      number++;
+      if (!BLANK_OR_COMMENT.test(line)) reader.readLine(line, number);
+    }
+    held = [];
+  }
+  if (isByLine) return undefined;
+  const text = held.join("\n");
+  reader.readWhole(text);
+  return text;
+}
+
+/** Undefined until two lines have been seen. The content decides, and the name only where the content is in doubt. */
+function isJsonLines(lines: string[], path: string): boolean | undefined {
+  const [first, second] = lines.filter((line) => !BLANK_OR_COMMENT.test(line)).map((line) => line.trim());
+  if (first === undefined || second === undefined) return undefined;
+  if (/^\[|[[{]$/.test(first)) return false;
+  const isObjectLine = (line: string): boolean => line.startsWith("{") && line.endsWith("}");
+  if (/\.(?:jsonl|ndjson)$/i.test(path)) return true;
+  return first.startsWith("{") && second.startsWith("{") && !first.endsWith(",") && [first, second].some(isObjectLine);
+}
+
+function withKept(entries: IndexedEntry[], kept: IndexedEntry[]): IndexedEntry[] {
+  if (kept.length === 0) return entries;
+  const keys = new Set(entries.map(keyOf));
+  return entries.concat(kept.filter((entry) => !keys.has(keyOf(entry))));
+}

@@ -1,0 +1,18 @@
+import { isSameHost, normalDomain } from "#protocol/domain";
+import type { IndexedEntry } from "#protocol/entry";
+import { publisherOf } from "#protocol/identifier";
+
+const MOST_LEADS = 1000;
+
+/** Other domains that a source points to, the likeliest to have a catalog of their own first. */
+export function leadsOf(host: string, entries: IndexedEntry[], movedTo: string[]): string[] {
+  const hostOf = (url = ""): string | undefined => (URL.canParse(url) ? normalDomain(new URL(url).hostname) : undefined);
+  const lists = entries.filter(({ ardex }) => ardex.kind === "catalog" || ardex.kind === "registry");
+  const domains = new Set([
+    ...movedTo.map((url) => hostOf(url)),
+    ...lists.map(({ url }) => hostOf(url)),
+    ...entries.map(({ identifier, ardex }) => publisherOf(ardex.claimedIdentifier ?? identifier)),
+    ...entries.map(({ url }) => hostOf(url)),
+  ]);
+  return [...domains].filter((domain): domain is string => !!domain && !isSameHost(domain, host)).slice(0, MOST_LEADS);
+}

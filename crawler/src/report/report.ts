@@ -1,0 +1,54 @@
+import type { Finding, Severity } from "#protocol/finding";
+import { protocolFinding } from "#protocol/findings";
+import { addLines } from "#protocol/locate";
+import type { Outcome, Probe, Report } from "#protocol/snapshot";
+import { clip } from "#protocol/text";
+
+export const SEVERITIES: Severity[] = ["error", "warning", "info"];
+const MOST_FINDINGS = 300;
+const MOST_PROBES = 200;
+const LONGEST_TEXT = 1000;
+/** Routes in the order in which a report lists them. Those from `nested` on can be cut. */
+const ROUTES = "url well-known agentmap home-page header link dns root probe nested artifact keys live-tools".split(" ");
+
+export function reportOf(
+  source: string,
+  time: number,
+  parts: { outcome: Outcome; entries: number; probes?: Probe[]; findings: Finding[] },
+): Report {
+  const { outcome, entries, probes = [], findings } = parts;
+  return { source, outcome, entries, probes: shortProbes(probes), findings: shortFindings(findings), checkedAt: new Date(time).toISOString() };
+}
+
+/** Gives each finding its line, in whichever of the documents it is about. */
+export function withLines(findings: Finding[], texts: ReadonlyMap<string | undefined, string | undefined>): Finding[] {
+  return [...new Set(findings.map(({ url }) => url))].flatMap((url) =>
+    addLines(findings.filter((finding) => finding.url === url), texts.get(url) ?? ""),
+  );
+}
+
+/** Keeps every discovery route, and of the rest the failures first. */
+function shortProbes(probes: Probe[]): Probe[] {
+  const rank = ({ route }: Probe): number => ROUTES.indexOf(route);
+  const isRoutine = (probe: Probe): boolean =>
+    rank(probe) >= ROUTES.indexOf("nested") && (probe.result === "found" || probe.result === "unchanged");
+  const byRoute = (one: Probe, other: Probe): number => rank(one) - rank(other);
+  return probes
+    .toSorted((one, other) => Number(isRoutine(one)) - Number(isRoutine(other)) || byRoute(one, other))
+    .slice(0, MOST_PROBES)
+    .sort(byRoute)
+    .map(clipped);
+}
+
+function shortFindings(findings: Finding[]): Finding[] {
+  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
+  const sorted = findings.toSorted((one, other) => rank(one) - rank(other));
+  const leftOut = sorted.splice(MOST_FINDINGS).length;
+  if (leftOut > 0) sorted.push(protocolFinding("more-findings", `${leftOut} more findings are not listed`));
+  return sorted.map(clipped);
+}
+
+function clipped<T extends object>(row: T): T {
+  const short = (value: unknown): unknown => (typeof value === "string" ? clip(value, LONGEST_TEXT) : value);
+  return Object.fromEntries(Object.entries(row).map(([member, value]) => [member, short(value)])) as T;
+}

@@ -40,7 +40,11 @@ async function crawlWeb(run: Run, previous: SourceContent | undefined): Promise<
 
   const list = new EntryList(run.speaker, run.findings);
   for (const candidate of candidates) list.add(candidate);
-  const found = list.finish({ admission: settings.admission, previous: previous?.entries, most: settings.limits.entries });
+  const found = list.finish({
+    admission: settings.admission,
+    previous: previous?.entries,
+    most: settings.limits.entries,
+  });
   const entries = found.concat(restored.unconfirmed(found));
 
   const findings = withLines(run.findings.list(), run.listings);

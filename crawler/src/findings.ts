@@ -42,10 +42,10 @@ export const CRAWL_FINDINGS = {
     meaning: "GitHub Pages leaves out folders whose names start with a dot, such as .well-known, unless told not to.",
     fix: 'Add an empty .nojekyll file at the site\'s root, or include: [".well-known"] to _config.yml.',
   },
-  "artifact-unread": {
-    severity: "info",
-    meaning: "The artifact is in no format that Ardex reads, so the entry has no endpoints or operations.",
-    fix: "Point url at the card, SKILL.md or OpenAPI file itself, not at a page about it or at the live endpoint.",
+  "unknown-file": {
+    severity: "error",
+    meaning: "An imported file is no catalog, entry or artifact that Ardex reads.",
+    fix: "Import an ARD manifest, JSON Lines of entries, or an artifact such as a server card or SKILL.md.",
   },
   "bad-hint": {
     severity: "warning",

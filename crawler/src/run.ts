@@ -75,7 +75,9 @@ export class Run {
     const kept = this.memory.recall(url);
     if (kept) this.memory.keep(kept);
     if (before.body?.length === 0) return kept;
-    const [good, end] = [before.goodAt, this.memory.graceEndOf(before)].map((at) => new Date(at).toISOString().slice(0, 10));
+    const [good, end] = [before.goodAt, this.memory.graceEndOf(before)].map((at) =>
+      new Date(at).toISOString().slice(0, 10),
+    );
     this.findings.add(
       kept
         ? crawlFinding("last-good-kept", `The copy of ${url} from ${good} is in use, until ${end} at most.`, { url })

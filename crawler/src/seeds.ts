@@ -5,7 +5,11 @@ import { quote } from "#protocol/text";
 import { linesOf } from "./local/lines.js";
 
 /** Names of the column that holds the sources, the most telling first. */
-const HEADINGS = [/^(?:(?:root|site|web) ?)?domains?(?: ?names?)?$/, /^(?:sources?|seeds?|hosts?(?: ?names?)?|origins?)$/, /^(?:urls?|(?:web ?)?sites?(?: urls?)?|home ?page)$/];
+const HEADINGS = [
+  /^(?:(?:root|site|web) ?)?domains?(?: ?names?)?$/,
+  /^(?:sources?|seeds?|hosts?(?: ?names?)?|origins?)$/,
+  /^(?:urls?|(?:web ?)?sites?(?: urls?)?|home ?page)$/,
+];
 const CELL = / *(?:"((?:[^"]|"")*)" *|([^,;\t|]*))(?:[,;\t|]|$)/gy;
 /** A URL or feed alone on its line is taken whole, whatever commas it holds. */
 const WHOLE = /^(?:https?:\/\/[^\s/,;|]+\/[^\s?,;|]*\?|(?:git|oci|mcp-registry):)[^\s,;|]*[^\s]*$/i;
@@ -16,7 +20,10 @@ const MOST_TITLE_ROWS = 10;
  * list that ships with Ardex. A line that names no source goes to `onProblem`, and the rest are still read.
  */
 export async function* readSeeds(pathOrStarter: string, onProblem: (message: string) => void): AsyncIterable<string> {
-  const path = pathOrStarter === "starter" ? createRequire(import.meta.url).resolve("#root/crawler/data/starter.txt") : pathOrStarter;
+  const path =
+    pathOrStarter === "starter"
+      ? createRequire(import.meta.url).resolve("#root/crawler/data/starter.txt")
+      : pathOrStarter;
   const seen = new Set<string>();
   // Until a header or a source comes, a line that is neither may be a title.
   let titles: string[] | undefined = [];
@@ -27,14 +34,17 @@ export async function* readSeeds(pathOrStarter: string, onProblem: (message: str
       number++;
       const cells = cellsOf(line);
       if (cells.every((cell) => cell === "")) continue;
-      const source = column === undefined ? firstSource(cells) : sourceIn(cells[column] ?? (cells.length === 1 ? cells[0] : ""));
+      const source =
+        column === undefined ? firstSource(cells) : sourceIn(cells[column] ?? (cells.length === 1 ? cells[0] : ""));
       const heading = source ? undefined : headingIn(cells);
       if (heading !== undefined) {
         column = heading;
         titles = undefined;
         continue;
       }
-      const problem = source ? undefined : `${pathOrStarter}, line ${number}: ${quote(line.trim())} names no domain, URL or feed`;
+      const problem = source
+        ? undefined
+        : `${pathOrStarter}, line ${number}: ${quote(line.trim())} names no domain, URL or feed`;
       if (problem && titles && titles.push(problem) <= MOST_TITLE_ROWS) continue;
       for (const message of titles ?? (problem ? [problem] : [])) onProblem(message);
       titles = undefined;
@@ -48,7 +58,9 @@ export async function* readSeeds(pathOrStarter: string, onProblem: (message: str
 }
 
 function cellsOf(line: string): string[] {
-  const text = line.replace(/(?:^|\s)(?:#|\/\/ ).*/s, (comment, at) => (line.slice(0, at).split('"').length % 2 ? "" : comment));
+  const text = line.replace(/(?:^|\s)(?:#|\/\/ ).*/s, (comment, at) =>
+    line.slice(0, at).split('"').length % 2 ? "" : comment,
+  );
   if (WHOLE.test(text.trim())) return [text.trim()];
   return [...text.matchAll(CELL)].map(([, quoted, bare]) => (quoted ?? bare ?? "").trim()).slice(0, -1);
 }

@@ -37,7 +37,9 @@ export class Catalogs {
       if (isFailure(loaded.status)) this.#run.troubled.add(route);
       if (loaded.good) routesByUrl.set(loaded.good.url, (routesByUrl.get(loaded.good.url) ?? new Set()).add(route));
     }
-    return this.tried.flatMap(({ loaded }) => takeCatalog(this.#run, loaded, [...(routesByUrl.get(loaded.good?.url ?? "") ?? [])]));
+    return this.tried.flatMap(({ loaded }) =>
+      takeCatalog(this.#run, loaded, [...(routesByUrl.get(loaded.good?.url ?? "") ?? [])]),
+    );
   }
 
   #load({ url, route, parent }: Hint): Promise<Loaded<Content>> {
@@ -46,7 +48,8 @@ export class Catalogs {
     if (known) {
       return known.then((loaded) => {
         const probe = run.probes.find((earlier) => earlier.url === url);
-        if (probe && !run.probes.some((other) => other.url === url && other.route === route)) run.probes.push({ ...probe, route });
+        if (probe && !run.probes.some((other) => other.url === url && other.route === route))
+          run.probes.push({ ...probe, route });
         return loaded;
       });
     }

@@ -96,7 +96,9 @@ function numbersIn(bytes: Uint8Array = new Uint8Array()): number[] {
 }
 
 function preferred<T extends { priority: number; target: string }>(records: T[]): T[] {
-  const sorted = records.toSorted((one, other) => one.priority - other.priority || one.target.localeCompare(other.target));
+  const sorted = records.toSorted(
+    (one, other) => one.priority - other.priority || one.target.localeCompare(other.target),
+  );
   return sorted.slice(0, MOST_RECORDS);
 }
 

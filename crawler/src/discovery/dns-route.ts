@@ -21,7 +21,9 @@ export async function discoverInDns(run: Run): Promise<{ hints: Hint[]; registri
     run.probes.push({ route: "dns", url: key, result, ...(detail && { detail }) });
     const urls = run.announced(key, "dns", found);
     if (fault) {
-      const finding = crawlFinding("dns-failed", `Discovery records of ${domain} could not be looked up.`, { url: key });
+      const finding = crawlFinding("dns-failed", `Discovery records of ${domain} could not be looked up.`, {
+        url: key,
+      });
       run.tell([finding], urls.length > 0 ? "warning" : "info");
     }
     for (const url of urls) {
@@ -32,7 +34,10 @@ export async function discoverInDns(run: Run): Promise<{ hints: Hint[]; registri
   return { hints, registries: [...registries.values()] };
 }
 
-async function ask(run: Run, lookUp: LookUp): Promise<{ lookUp: LookUp; key: string; found?: string[]; fault?: string }> {
+async function ask(
+  run: Run,
+  lookUp: LookUp,
+): Promise<{ lookUp: LookUp; key: string; found?: string[]; fault?: string }> {
   const key = `dns:${lookUp.name}?type=${lookUp.type}`;
   const onBadRecord = (record: string): void =>
     run.tell([crawlFinding("bad-hint", `The record ${quote(record)} holds no usable URL.`, { url: key })]);

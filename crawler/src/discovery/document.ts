@@ -40,7 +40,8 @@ export async function discoverDocument(run: Run): Promise<Discovered> {
   const isRead = catalogs.isAnyRead || (loaded.status === "read" && page.candidates.length > 0);
   if (!isRead) {
     run.tell(loaded.faults.map((fault) => ({ ...fault, severity: "error" })));
-    if (loaded.status === "absent" && url.includes("/.")) run.tell(hostingTraps(host, [{ route: ROUTE, url, loaded: { ...loaded, good: undefined } }]));
+    if (loaded.status === "absent" && url.includes("/."))
+      run.tell(hostingTraps(host, [{ route: ROUTE, url, loaded: { ...loaded, good: undefined } }]));
   }
   const hasFailed = [loaded, ...catalogs.tried.map((tried) => tried.loaded)].some(({ status }) => isFailure(status));
   return { candidates: [...catalogs.candidates(), ...page.candidates], isRead, hasFailed };

@@ -9,7 +9,10 @@ import { takeDocument } from "./lone-artifact.js";
 const ROUTE = "probe";
 
 /** Tries each format's own paths. With `onlyKnown`, it asks only for those that gave something before. */
-export async function probeFormats(run: Run, onlyKnown: boolean): Promise<{ candidates: Candidate[]; isRead: boolean }> {
+export async function probeFormats(
+  run: Run,
+  onlyKnown: boolean,
+): Promise<{ candidates: Candidate[]; isRead: boolean }> {
   if (onlyKnown) run.troubled.add(ROUTE);
   const found: Candidate[][] = [];
   const bodies: Uint8Array[] = [];
@@ -42,7 +45,8 @@ async function probe(run: Run, url: string, type: string): Promise<Loaded<Conten
   });
   if (!isFailure(loaded.status)) return loaded;
   run.troubled.add(ROUTE);
-  const wasMeant = run.memory.before(url) || (loaded.response?.body[0] === "{".charCodeAt(0) && loaded.status === "wrong");
+  const wasMeant =
+    run.memory.before(url) || (loaded.response?.body[0] === "{".charCodeAt(0) && loaded.status === "wrong");
   if (wasMeant) run.tell(loaded.faults, "warning");
   return loaded;
 }

@@ -7,7 +7,9 @@ import type { Tried } from "./catalogs.js";
 export function hostingTraps(host: string, wellKnown: Tried[]): Finding[] {
   const url = wellKnown[0]?.url;
   if (wellKnown.every(({ loaded }) => loaded.faults[0]?.code === "html-instead-of-json")) {
-    return [crawlFinding("app-shell", `${host} answers both well-known paths with a web page, and status 200.`, { url })];
+    return [
+      crawlFinding("app-shell", `${host} answers both well-known paths with a web page, and status 200.`, { url }),
+    ];
   }
   if (wellKnown.every(({ loaded }) => loaded.status === "absent" && isGitHubPages(host, loaded.response))) {
     const message = `${host} is on GitHub Pages, which does not publish a .well-known folder by default.`;
@@ -18,5 +20,7 @@ export function hostingTraps(host: string, wellKnown: Tried[]): Finding[] {
 
 function isGitHubPages(host: string, response: HttpResponse | undefined): boolean {
   const headers = response?.headers ?? {};
-  return host.endsWith(".github.io") || headers.server?.toLowerCase() === "github.com" || "x-github-request-id" in headers;
+  return (
+    host.endsWith(".github.io") || headers.server?.toLowerCase() === "github.com" || "x-github-request-id" in headers
+  );
 }

@@ -7,7 +7,8 @@ const PARAMETER = /;\s*([\w*-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s;]*))/g;
 /** The catalogs that a `Link` header (RFC 8288) announces, `rel="ard"` first. */
 export function catalogLinks(header: string, base: string): string[] {
   const links = [...header.matchAll(LINK)].map(([, target = "", parameters = ""]) => {
-    const [, , quoted, bare] = [...parameters.matchAll(PARAMETER)].find(([, name]) => name?.toLowerCase() === "rel") ?? [];
+    const [, , quoted, bare] =
+      [...parameters.matchAll(PARAMETER)].find(([, name]) => name?.toLowerCase() === "rel") ?? [];
     return { target, relations: (quoted ?? bare ?? "").toLowerCase().split(/\s+/) };
   });
   return CATALOG_RELATIONS.flatMap((relation) => links.filter(({ relations }) => relations.includes(relation)))

@@ -42,7 +42,11 @@ export function essenceOf(html: string): string {
 }
 
 /** `isWhole` is false when a JSON-LD block is broken, so that the page cannot say what was withdrawn. */
-export function readPage(essence: string, url: string, limits: Limits): Page & { findings: Finding[]; isWhole: boolean } {
+export function readPage(
+  essence: string,
+  url: string,
+  limits: Limits,
+): Page & { findings: Finding[]; isWhole: boolean } {
   const findings: Finding[] = [];
   if (!essence) return { links: [], entries: [], findings, isWhole: true };
   const $ = load(essence);
@@ -53,7 +57,8 @@ export function readPage(essence: string, url: string, limits: Limits): Page & {
     .flatMap((element) => {
       const href = $(element).attr("href") ?? "";
       const link = href.trim() ? webUrl(href, base) : undefined;
-      if (!link) findings.push(crawlFinding("bad-hint", `A <link> to the catalog has the href ${quote(href)}.`, { url }));
+      if (!link)
+        findings.push(crawlFinding("bad-hint", `A <link> to the catalog has the href ${quote(href)}.`, { url }));
       return link ?? [];
     });
 
@@ -76,7 +81,8 @@ function entryNodes(value: unknown): JsonObject[] {
   if (!isObject(value)) return [];
   if (Array.isArray(value.entries)) return asObjects(value.entries);
   if (value["@graph"]) return entryNodes(value["@graph"]);
-  if ([value.identifier, value.id, value["@id"]].some((name) => /^urn:air?:/i.test(firstText(name) ?? ""))) return [value];
+  if ([value.identifier, value.id, value["@id"]].some((name) => /^urn:air?:/i.test(firstText(name) ?? "")))
+    return [value];
   const isInArdContext = MENTIONS_ARD.test(JSON.stringify(value["@context"] ?? ""));
   return isInArdContext && "displayName" in value ? [value] : [];
 }

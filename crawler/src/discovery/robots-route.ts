@@ -24,5 +24,7 @@ export function agentmapHints(run: Run, { answer, agentmaps }: Robots): Hint[] {
   run.noteAnswer(url, answer);
 
   const found = isRead || isAbsent ? agentmaps.flatMap((map) => webUrl(map) ?? []).slice(0, MOST_HINTS) : undefined;
-  return run.announced(`agentmap:${url}`, "agentmap", found).map((map) => ({ route: "agentmap", url: map, parent: url }));
+  return run
+    .announced(`agentmap:${url}`, "agentmap", found)
+    .map((map) => ({ route: "agentmap", url: map, parent: url }));
 }

@@ -46,10 +46,7 @@ export async function discoverSite(run: Run): Promise<Discovered> {
   return discovered;
 }
 
-async function readFrontDoor(
-  run: Run,
-  catalogs: Catalogs,
-): Promise<{ agentmaps: Hint[]; home: Loaded<Page> }> {
+async function readFrontDoor(run: Run, catalogs: Catalogs): Promise<{ agentmaps: Hint[]; home: Loaded<Page> }> {
   const { origin } = run.source;
   const agentmaps = agentmapHints(run, await run.visit.robots(origin));
   await catalogs.try([ARD_PATH, OLD_PATH].map((path) => ({ route: "well-known", url: origin + path, isGuess: true })));
@@ -80,10 +77,16 @@ function isStandIn({ faults: [fault], response }: Loaded<unknown>): boolean {
   return !response?.body.includes("{".charCodeAt(0));
 }
 
-function explain(run: Run, catalogs: Catalogs, home: Loaded<Page>, { candidates, isRead, hasFailed }: Discovered): void {
+function explain(
+  run: Run,
+  catalogs: Catalogs,
+  home: Loaded<Page>,
+  { candidates, isRead, hasFailed }: Discovered,
+): void {
   const { host, origin } = run.source;
   for (const { route, isGuess, loaded } of catalogs.tried) {
-    if (isGuess && (loaded.status === "absent" || (route === "root" && !loaded.good && !isBrokenJson(loaded)))) continue;
+    if (isGuess && (loaded.status === "absent" || (route === "root" && !loaded.good && !isBrokenJson(loaded))))
+      continue;
     const isHarmless = isRead && !loaded.good && !isBrokenJson(loaded);
     run.tell(loaded.faults, isHarmless ? "warning" : "error");
   }

@@ -1,13 +1,11 @@
 import type { Artifact } from "#artifacts/profile";
 import { readArtifact } from "#artifacts/read";
-import type { Finding } from "#protocol/finding";
 import type { Limits } from "#protocol/limits";
 import type { ListedEntry } from "#protocol/listing";
 import { addLines } from "#protocol/locate";
 import { readManifest } from "#protocol/manifest";
 import { isHtml, parseJson } from "#protocol/parse-json";
 import { decodeText } from "#protocol/text";
-import { crawlFinding } from "../findings.js";
 import type { Reading } from "./load.js";
 
 /** More than a manifest of the largest size can hold, so that the entry limit falls on new entries and not on late ones. */
@@ -42,28 +40,30 @@ export function readContent(body: Uint8Array, url: string, expectation: Expectat
 
   const mistyped = /urn:air?:/i.test(text) && artifact.value ? asCatalog(text, url, expectation) : undefined;
   if (mistyped?.value) return mistyped;
-  const unread = findings.length > 0 ? findings : [unreadFinding(url)];
   if (anyFormat && !isHtml(text) && body.length > 0 && !findings.some(({ code }) => code === "invalid-json")) {
     return { value: { artifact }, findings: [] };
   }
-  return { findings: unread, detail: isHtml(text) ? "an HTML page" : "no known format" };
+  return { findings, detail: isHtml(text) ? "an HTML page" : "no known format" };
 }
 
 function asCatalog(text: string, url: string, { depth, limits }: Expectation): Reading<Content> {
   const parsed = parseJson(text, { url, maxDepth: limits.valueDepth });
-  if ("finding" in parsed) return { findings: [parsed.finding], detail: isHtml(text) ? "an HTML page" : "unreadable JSON" };
+  if ("finding" in parsed)
+    return { findings: [parsed.finding], detail: isHtml(text) ? "an HTML page" : "unreadable JSON" };
   const most = Math.max(limits.entries, MOST_LISTED);
-  const { isCatalog, entries, findings } = readManifest(parsed.value, { url, depth, limits: { ...limits, entries: most } });
+  const { isCatalog, entries, findings } = readManifest(parsed.value, {
+    url,
+    depth,
+    limits: { ...limits, entries: most },
+  });
   if (!isCatalog) return { findings, detail: "JSON, but no catalog" };
   return { value: { entries, text }, findings, detail: counted(entries.length, "entry", "entries") };
 }
 
-function unreadFinding(url: string): Finding {
-  return crawlFinding("artifact-unread", `${url} is in no format that Ardex reads.`, { url });
-}
-
 function detailOf({ shape, profiles, links }: Artifact): string | undefined {
-  return shape === "single" ? profiles[0]?.facts.format : counted(profiles.length + links.length, "resource", "resources");
+  return shape === "single"
+    ? profiles[0]?.facts.format
+    : counted(profiles.length + links.length, "resource", "resources");
 }
 
 export function counted(count: number, one: string, many: string): string {

@@ -110,11 +110,15 @@ function keep<T>(run: Run, wanted: Wanted<T>, response: HttpResponse, body: Uint
   const before = response.status === 304 ? run.memory.servedAt(response.url) : undefined;
   const { etag = before?.etag, "last-modified": lastModified = before?.lastModified } = response.headers;
   const isSilent = !("cache-control" in response.headers || "expires" in response.headers);
-  const lifetimeMs = isSilent ? Number(before?.notes?.lifetimeMs) || undefined : cacheLifetime(response.headers, run.time);
+  const lifetimeMs = isSilent
+    ? Number(before?.notes?.lifetimeMs) || undefined
+    : cacheLifetime(response.headers, run.time);
   const notes = withoutBlanks({ finalUrl: response.url === url ? undefined : response.url, lifetimeMs });
   if (body.length > 0 || etag || lastModified) {
     // A copy, since a small Buffer would otherwise hold on to, and cross threads with, the whole pool it was cut from.
-    run.memory.keep(withoutBlanks({ url, parent, etag, lastModified, body: new Uint8Array(body), goodAt: run.time, notes }));
+    run.memory.keep(
+      withoutBlanks({ url, parent, etag, lastModified, body: new Uint8Array(body), goodAt: run.time, notes }),
+    );
   }
   return lifetimeMs;
 }

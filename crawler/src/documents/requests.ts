@@ -55,14 +55,19 @@ export class Requests {
       next = target;
     }
     const message = `${url} redirects more than ${this.#limits.redirects} times, or in a circle.`;
-    return failure(webFinding("unreachable", message, { url, fix: "Link to the final URL, or redirect straight to it." }));
+    return failure(
+      webFinding("unreachable", message, { url, fix: "Link to the final URL, or redirect straight to it." }),
+    );
   }
 
   /** Counts one more document, and says so when that is one too many. */
   countDocument(): Finding | undefined {
     const { documents } = this.#limits;
     if (++this.#documents <= documents) return undefined;
-    return protocolFinding("too-large", `The source leads to more than ${documents} documents. The rest are not fetched.`);
+    return protocolFinding(
+      "too-large",
+      `The source leads to more than ${documents} documents. The rest are not fetched.`,
+    );
   }
 
   #hop(url: string, ask: Ask): Promise<Answer> {
@@ -90,7 +95,8 @@ export class Requests {
     const headers = withoutBlanks({ accept, "if-none-match": kept?.etag, "if-modified-since": kept?.lastModified });
     const request = { url, headers: headers as Record<string, string>, followRedirects: false, ...size };
     const answer = await this.#visit.fetch(request);
-    line.silences = !answer.answered && answer.finding.code === "unreachable" && answer.finding.url === url ? line.silences + 1 : 0;
+    line.silences =
+      !answer.answered && answer.finding.code === "unreachable" && answer.finding.url === url ? line.silences + 1 : 0;
     if (!answer.answered) return answer;
     const response = withBody(answer.response, kept?.body);
     this.#bytes += response.body.length;

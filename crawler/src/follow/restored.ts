@@ -22,7 +22,9 @@ export class Restored {
     const mark = run.memory.recall(MARK);
     this.#run = run;
     this.#entries = previous && (mark || previous.documents.length === 0) ? previous.entries : [];
-    this.#byUrl = new Map(this.#entries.filter(({ url, ardex }) => url && ardex.format).map((entry) => [entry.url, entry]));
+    this.#byUrl = new Map(
+      this.#entries.filter(({ url, ardex }) => url && ardex.format).map((entry) => [entry.url, entry]),
+    );
     this.#since = mark?.goodAt ?? run.time;
   }
 
@@ -32,8 +34,19 @@ export class Restored {
     if (!entry || this.#isKept(url)) return undefined;
     this.#mark();
     const { displayName: name, description, version, tags, representativeQueries: examples, type, ardex } = entry;
-    const { authority: _authority, claimedIdentifier: _claim, signature: _signature, origin: _origin, ...facts } = ardex;
-    return { shape: "single", profiles: [{ name, description, version, tags, examples, type, facts }], links: [], findings: [] };
+    const {
+      authority: _authority,
+      claimedIdentifier: _claim,
+      signature: _signature,
+      origin: _origin,
+      ...facts
+    } = ardex;
+    return {
+      shape: "single",
+      profiles: [{ name, description, version, tags, examples, type, facts }],
+      links: [],
+      findings: [],
+    };
   }
 
   /** The tools of a server that cannot be asked now. */
@@ -48,7 +61,9 @@ export class Restored {
     if (this.#entries.length === 0) return [];
     const found = new Set(current.map(({ identifier }) => identifier));
     const { admission } = this.#run.settings;
-    const kept = this.#entries.filter((entry) => !found.has(entry.identifier) && !refusalOf(admission, entry) && this.#isInDoubt(entry));
+    const kept = this.#entries.filter(
+      (entry) => !found.has(entry.identifier) && !refusalOf(admission, entry) && this.#isInDoubt(entry),
+    );
     if (kept.length > 0) this.#mark();
     return kept;
   }

@@ -1,13 +1,15 @@
 import type { Finding } from "#protocol/finding";
 import { protocolFinding } from "#protocol/findings";
+import type { Limits } from "#protocol/limits";
 import { kindOfType, MEDIA_TYPES, typeFamily } from "#protocol/media-types";
 import { webUrl } from "../documents/requests.js";
 import type { Candidate } from "../entries/candidate.js";
-import type { Limits } from "#protocol/limits";
 import { isSealed } from "./trust.js";
 
-const UNREADABLE_TYPE = /^(?:image|audio|video|font)\/|[/+](?:zip|gzip|tar|x-tar|xml|pdf|html|csv|wasm|javascript)\s*(?:;|$)/i;
-const UNREADABLE_PATH = /(?:\.(?:zip|t?gz|tar|whl|mcpb|dxt|skill|pdf|png|jpe?g|svg|mp[34]|xml|csv)|\/llms(?:-\w+)?\.txt)$/i;
+const UNREADABLE_TYPE =
+  /^(?:image|audio|video|font)\/|[/+](?:zip|gzip|tar|x-tar|xml|pdf|html|csv|wasm|javascript)\s*(?:;|$)/i;
+const UNREADABLE_PATH =
+  /(?:\.(?:zip|t?gz|tar|whl|mcpb|dxt|skill|pdf|png|jpe?g|svg|mp[34]|xml|csv)|\/llms(?:-\w+)?\.txt)$/i;
 const READABLE_PATH = /(?:\.json|\.ya?ml|\/SKILL\.md)$/i;
 
 export function pointsToCatalog({ listed: { entry } }: Candidate): boolean {

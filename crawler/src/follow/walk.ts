@@ -3,7 +3,6 @@ import { isSameHost } from "#protocol/domain";
 import type { Finding } from "#protocol/finding";
 import { protocolFinding } from "#protocol/findings";
 import { withoutBlanks } from "#protocol/json";
-import { kindOfType } from "#protocol/media-types";
 import { takeCatalog } from "../discovery/catalogs.js";
 import { ARD_PATH } from "../discovery/hint.js";
 import { ACCEPT_CATALOG, type Content, readContent } from "../documents/content.js";
@@ -87,7 +86,10 @@ export class Walk {
   #whyNotOpen(candidate: Candidate): Finding | undefined {
     const { limits } = this.#run.settings;
     if (this.#all.length <= limits.entries) return tooDeep(candidate, limits);
-    return protocolFinding("too-large", `The source has more than ${limits.entries} entries, so no more catalogs are read.`);
+    return protocolFinding(
+      "too-large",
+      `The source has more than ${limits.entries} entries, so no more catalogs are read.`,
+    );
   }
 
   /** Gives the candidate what was loaded for it, and gives the entries that this adds. */
@@ -106,7 +108,8 @@ export class Walk {
       if (isFailure(loaded.status)) candidate.artifact ??= this.#restored.artifactAt(candidate.listed.entry.url);
       return [];
     }
-    if (!artifact) return pointsToCatalog(candidate) || this.#mayOpen(candidate) ? takeCatalog(run, loaded, candidate.via) : [];
+    if (!artifact)
+      return pointsToCatalog(candidate) || this.#mayOpen(candidate) ? takeCatalog(run, loaded, candidate.via) : [];
     run.tell(good.findings, "warning");
     if (artifact.shape === "unknown" || !run.mayCopy(good.body.length)) return [];
     candidate.artifact = overlaid(artifact, candidate.artifact);
@@ -135,12 +138,9 @@ export class Walk {
   }
 
   #tellFaults(candidate: Candidate, { status, faults }: Loaded<Content>): void {
-    const isCatalog = pointsToCatalog(candidate);
-    if (isCatalog && isFailure(status)) for (const route of candidate.via ?? []) this.#run.troubled.add(route);
-    // Text, or JSON in no known format, is a fine thing to list when the entry does not claim more.
-    const claimsFormat = kindOfType(candidate.listed.entry.type) !== "other";
-    const isExpected = ({ code }: Finding): boolean => !claimsFormat && code === "artifact-unread";
-    this.#run.tell(faults.filter((fault) => !isExpected(fault)), "warning");
+    const mayHideEntries = pointsToCatalog(candidate) && isFailure(status);
+    if (mayHideEntries) for (const route of candidate.via ?? []) this.#run.troubled.add(route);
+    this.#run.tell(faults, "warning");
   }
 }
 

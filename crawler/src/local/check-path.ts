@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { unescape as decodePath } from "node:querystring";
 import { basename, dirname, join, normalize, resolve } from "node:path";
+import { unescape as decodePath } from "node:querystring";
 import { InputError } from "#protocol/errors";
 import type { Finding } from "#protocol/finding";
 import { isHtml } from "#protocol/parse-json";
@@ -40,7 +40,7 @@ export async function checkPath(path: string, web: Web, settings: CrawlSettings)
   const body = await readFile(path).catch(cannotRead);
   const place = placeOf(path, body, domain, settings);
   const read = async (at: string): Promise<Uint8Array | undefined> => (at === place ? body : undefined);
-  const site = { domain, read, knows: (at: string) => at === place || DISCOVERY_PATHS.includes(at) };
+  const site = { domain, read, knows: (at: string): boolean => at === place || DISCOVERY_PATHS.includes(at) };
   return crawl(site, DISCOVERY_PATHS.includes(place) ? domain : `https://${domain}${place}`, "ard");
 }
 
@@ -79,7 +79,9 @@ async function jekyllTrap(root: string, domain: string): Promise<Finding[]> {
   const has = (name: string): Promise<boolean> => stat(join(root, name)).then(Boolean, () => false);
   const config = await readFile(join(root, "_config.yml"), "utf8").catch(() => undefined);
   const isOnPages = domain.endsWith(".github.io") || config !== undefined || (await has("CNAME"));
-  if (!isOnPages || !(await has(".well-known")) || (await has(".nojekyll")) || config?.includes(".well-known")) return [];
-  const message = "The folder looks like a GitHub Pages site and has no .nojekyll, so .well-known will not be published.";
+  if (!isOnPages || !(await has(".well-known")) || (await has(".nojekyll")) || config?.includes(".well-known"))
+    return [];
+  const message =
+    "The folder looks like a GitHub Pages site and has no .nojekyll, so .well-known will not be published.";
   return [crawlFinding("jekyll-hides-well-known", message, { url: `https://${domain}${ARD_PATH}` })];
 }

@@ -17,8 +17,12 @@ const object = { type: "object" };
 const number = { type: "number" };
 const health = { enum: ["up", "auth-required", "down"] };
 const record = (required: string[], properties: JsonObject): JsonObject => ({ ...object, required, properties });
-const records = (required: string[], properties: JsonObject): JsonObject => ({ type: "array", items: record(required, properties) });
-const each = (schema: JsonObject, names: string): JsonObject => Object.fromEntries(names.split(" ").map((name) => [name, schema]));
+const records = (required: string[], properties: JsonObject): JsonObject => ({
+  type: "array",
+  items: record(required, properties),
+});
+const each = (schema: JsonObject, names: string): JsonObject =>
+  Object.fromEntries(names.split(" ").map((name) => [name, schema]));
 
 const violationsOf = createValidator({
   required: ["kind", "authority", "origin"],
@@ -51,14 +55,18 @@ export function isExported(value: unknown): value is ExportLine {
 }
 
 /** An exported entry as its source's snapshot held it: health is stored apart from entries. */
-export function readExported({ ardex, ...raw }: ExportLine): { entry: IndexedEntry; readings: HealthReading[] } | { finding: Finding } {
+export function readExported({
+  ardex,
+  ...raw
+}: ExportLine): { entry: IndexedEntry; readings: HealthReading[] } | { finding: Finding } {
   const refuse = (fault: string): { finding: Finding } => ({
     finding: crawlFinding("bad-export-line", `${quote(raw.identifier)} is not imported: ${fault}.`),
   });
   const [violation] = violationsOf(ardex);
   if (violation) return refuse(`ardex/${violation.member}${violation.path} ${violation.problem}`);
   const { health: overall, folded: _folded, ...learned } = ardex as unknown as Learned;
-  if (!isSourceName(learned.origin.source)) return refuse(`${quote(learned.origin.source)} is not the name of a source`);
+  if (!isSourceName(learned.origin.source))
+    return refuse(`${quote(learned.origin.source)} is not the name of a source`);
   const { listed } = readEntry(raw, { path: "" });
   if (!listed?.publisher) return refuse("it needs a valid identifier, and a url or data");
 

@@ -51,7 +51,8 @@ export class FileReader {
     const parsed = parseJson(text, { maxDepth: this.#limits.valueDepth });
     if ("value" in parsed) this.#readValue(parsed.value);
     else if (/^\s*(?:[[{<]|\/[/*]|$)/.test(text)) this.#fail([parsed.finding]);
-    else if (!this.#readArtifact({ text })) this.#fail([unknownContent()]);
+    else if (!this.#readArtifact({ text }))
+      this.#fail([crawlFinding("unknown-file", "The file is in no format that Ardex reads.")]);
   }
 
   #readValue(value: unknown, line?: number): void {
@@ -130,11 +131,4 @@ function looksLikeEntry({ identifier, id, displayName, mediaType, url, data, ent
   if (entries !== undefined) return false;
   if (/^urn:air?:/i.test(firstText(identifier, id) ?? "") && (url ?? data) !== undefined) return true;
   return (identifier ?? mediaType) !== undefined && (url ?? data ?? displayName) !== undefined;
-}
-
-function unknownContent(): Finding {
-  return crawlFinding("artifact-unread", "The file is no catalog, entry or artifact that Ardex reads.", {
-    severity: "error",
-    fix: "Import an ARD manifest, JSON Lines of entries, or an artifact such as a server card or SKILL.md.",
-  });
 }

@@ -33,7 +33,8 @@ export function fixManifest(snapshot: Snapshot, settings: CrawlSettings): JsonOb
     const document = snapshot.documents.find(({ url }) => url === name);
     if (!document?.body) continue;
     const parsed = parseJson(decodeText(document.body), { maxDepth: settings.limits.valueDepth });
-    const fixed = "value" in parsed && fixCatalog(parsed.value, { snapshot, settings, host, url: webUrl(finalUrlOf(document)) });
+    const fixed =
+      "value" in parsed && fixCatalog(parsed.value, { snapshot, settings, host, url: webUrl(finalUrlOf(document)) });
     if (fixed) return fixed;
   }
   return undefined;
@@ -46,11 +47,14 @@ function fixCatalog(value: unknown, fixing: Fixing): JsonObject | undefined {
   const served = new Map(snapshot.entries.map((entry) => [entry.url, entry]));
   const list = new EntryList({ source: snapshot.source, host, authority: "operator" }, new FindingList());
   for (const listed of manifest.entries) {
-    if (listed.depth === 0) list.add({ listed: withoutGuesses(listed, listed.entry.url ? served.get(listed.entry.url) : undefined) });
+    if (listed.depth === 0)
+      list.add({ listed: withoutGuesses(listed, listed.entry.url ? served.get(listed.entry.url) : undefined) });
   }
   const entries = list.finish({ admission: {}, previous: snapshot.entries }).map((entry) => fixEntry(entry, fixing));
   const isLoneEntry = manifest.entries[0]?.path === "";
-  const root = Object.entries(isLoneEntry ? {} : asObject(value)).filter(([name, member]) => !LIST_MEMBERS.test(name) && member !== null);
+  const root = Object.entries(isLoneEntry ? {} : asObject(value)).filter(
+    ([name, member]) => !LIST_MEMBERS.test(name) && member !== null,
+  );
   const members = root.map(([name, member]) => [name, name === "host" ? fixHost(member, host) : member]);
   return { specVersion: SPEC_VERSION, ...Object.fromEntries(members), entries };
 }
@@ -63,7 +67,10 @@ function withoutGuesses(listed: ListedEntry, served: IndexedEntry | undefined): 
 
 function fixEntry({ ardex, ...entry }: IndexedEntry, fixing: Fixing): Entry {
   const { url, data, metadata, representativeQueries: queries } = entry as Entry;
-  const scalar = ([name, value]: [string, unknown]): unknown[] => [name, typeof value === "object" ? JSON.stringify(value) : value];
+  const scalar = ([name, value]: [string, unknown]): unknown[] => [
+    name,
+    typeof value === "object" ? JSON.stringify(value) : value,
+  ];
   return {
     ...(entry as Entry),
     ...(url && /[^!-~]/.test(url) && URL.canParse(url) && { url: new URL(url).href }),

@@ -19,7 +19,11 @@ type PreviousOf = (source: string) => Promise<SourceContent | undefined>;
  * The file's own snapshot, then one for each source that it holds exported entries of. When some of the file cannot be
  * read, each source also keeps what `previousOf` says it had.
  */
-export async function* snapshotsOfFile(path: string, settings: CrawlSettings, previousOf?: PreviousOf): AsyncIterable<Snapshot> {
+export async function* snapshotsOfFile(
+  path: string,
+  settings: CrawlSettings,
+  previousOf?: PreviousOf,
+): AsyncIterable<Snapshot> {
   const source = await sourceOfFile(path);
   const reader = new FileReader(path, source, settings);
   const text = await readInto(reader, path);

@@ -44,7 +44,12 @@ function faultsOf(raw: unknown): Finding[] {
 }
 
 /** One lease is one entry, so a collection is not expanded. */
-function entriesOf(raw: unknown, source: string, findings: FindingList, { limits, admission }: CrawlSettings): IndexedEntry[] {
+function entriesOf(
+  raw: unknown,
+  source: string,
+  findings: FindingList,
+  { limits, admission }: CrawlSettings,
+): IndexedEntry[] {
   const { listed, findings: repairs } = readEntry(raw, { path: "" });
   findings.add(...repairs);
   if (!listed?.publisher) return [];

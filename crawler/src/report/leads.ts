@@ -6,7 +6,8 @@ const MOST_LEADS = 1000;
 
 /** Other domains that a source points to, the likeliest to have a catalog of their own first. */
 export function leadsOf(host: string, entries: IndexedEntry[], movedTo: string[]): string[] {
-  const hostOf = (url = ""): string | undefined => (URL.canParse(url) ? normalDomain(new URL(url).hostname) : undefined);
+  const hostOf = (url = ""): string | undefined =>
+    URL.canParse(url) ? normalDomain(new URL(url).hostname) : undefined;
   const lists = entries.filter(({ ardex }) => ardex.kind === "catalog" || ardex.kind === "registry");
   const domains = new Set([
     ...movedTo.map((url) => hostOf(url)),

@@ -9,7 +9,9 @@ const MOST_FINDINGS = 300;
 const MOST_PROBES = 200;
 const LONGEST_TEXT = 1000;
 /** Routes in the order in which a report lists them. Those from `nested` on can be cut. */
-const ROUTES = "url well-known agentmap home-page header link dns root probe nested artifact keys live-tools".split(" ");
+const ROUTES = "url well-known agentmap home-page header link dns root probe nested artifact keys live-tools".split(
+  " ",
+);
 
 export function reportOf(
   source: string,
@@ -17,13 +19,23 @@ export function reportOf(
   parts: { outcome: Outcome; entries: number; probes?: Probe[]; findings: Finding[] },
 ): Report {
   const { outcome, entries, probes = [], findings } = parts;
-  return { source, outcome, entries, probes: shortProbes(probes), findings: shortFindings(findings), checkedAt: new Date(time).toISOString() };
+  return {
+    source,
+    outcome,
+    entries,
+    probes: shortProbes(probes),
+    findings: shortFindings(findings),
+    checkedAt: new Date(time).toISOString(),
+  };
 }
 
 /** Gives each finding its line, in whichever of the documents it is about. */
 export function withLines(findings: Finding[], texts: ReadonlyMap<string | undefined, string | undefined>): Finding[] {
   return [...new Set(findings.map(({ url }) => url))].flatMap((url) =>
-    addLines(findings.filter((finding) => finding.url === url), texts.get(url) ?? ""),
+    addLines(
+      findings.filter((finding) => finding.url === url),
+      texts.get(url) ?? "",
+    ),
   );
 }
 

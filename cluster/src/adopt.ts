@@ -1,0 +1,61 @@
+import type { Database } from "#indexer/database";
+import { first, insert, type Row, run, type Steps } from "#indexer/store/engine";
+import { readTallies, TALLY } from "#indexer/store/log/ledger";
+import { clusterFollowedBy } from "#indexer/store/sqlite-store";
+import { InputError } from "#protocol/errors";
+import type { Cluster } from "./cluster.js";
+
+const ROWS_AT_ONCE = 500;
+/** An empty cluster may still have the traces of sources that were removed. */
+const REPLACED = ["tallies", "changes", "pauses"];
+const TABLES = [...REPLACED, "sources", "reports", "documents", "entries", "endpoints", "leases", "blocks"];
+
+export interface Adopted {
+  sources: number;
+  entries: number;
+}
+
+/** Copies one moment of a SQLite index into an empty cluster, row for row, in one transaction. `db` is only read. */
+export async function adopt({ engine, connections }: Cluster, db: Database): Promise<Adopted> {
+  if (clusterFollowedBy(db))
+    throw new InputError(`${db.name} is a server's copy of a cluster, not an index of its own`);
+  const steps = copyRecord(db, connections.place);
+  db.exec("BEGIN");
+  try {
+    return await engine.run("alone", steps);
+  } finally {
+    // After a failure, this ends the read that the steps were in the middle of.
+    steps.return({ sources: 0, entries: 0 });
+    db.exec("ROLLBACK");
+  }
+}
+
+function* copyRecord(db: Database, place: string): Steps<Adopted> {
+  if (yield* first("SELECT 1 FROM sources UNION ALL SELECT 1 FROM blocks LIMIT 1")) {
+    throw new InputError(
+      `The cluster at ${place} already has sources or blocks, so nothing was copied. Adopt into an empty database, or merge with "ardex export" and "ardex import"`,
+    );
+  }
+  for (const table of REPLACED) yield* run(`DELETE FROM ${table}`);
+  for (const table of TABLES) yield* copyTable(db, table);
+  yield* copyTable(db, "tokens", "ON CONFLICT DO NOTHING");
+  for (const table of ["sources", "entries"]) {
+    yield* run(`SELECT setval(pg_get_serial_sequence('${table}', 'id'), max(id)) FROM ${table}`);
+  }
+  // With the log's name, the cursors that the index gave out go on working.
+  const log = db.prepare<[], string>("SELECT value FROM meta WHERE name = 'log'").pluck().get() ?? "";
+  yield* run("UPDATE meta SET value = ? WHERE name = 'log'", log);
+  yield* run(`ANALYZE ${TABLES}`);
+  const sources = db.prepare<[], number>("SELECT count(*) FROM sources").pluck().get() ?? 0;
+  return { sources, entries: (yield* readTallies()).get(TALLY.entries)?.count ?? 0 };
+}
+
+function* copyTable(db: Database, table: string, onConflict?: string): Steps<void> {
+  let rows: Row[] = [];
+  for (const row of db.prepare<[], Row>(`SELECT * FROM ${table}`).iterate()) {
+    if (rows.push(row) < ROWS_AT_ONCE) continue;
+    yield* insert(table, rows, onConflict);
+    rows = [];
+  }
+  yield* insert(table, rows, onConflict);
+}

@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from "node:util";
+import { all, type EntryRow, insert, run, type Steps, swapEntries } from "#indexer/store/engine";
+import { count, type Ledger, TALLY } from "#indexer/store/log/ledger";
+import type { Progress, StoredEntry, Update } from "./shared-record.js";
+
+const PROGRESS = ["cluster", "epoch", "cursor", "access", "complete"];
+const IDENTIFIERS_AT_ONCE = 5000;
+
+export function* readProgress(): Steps<Progress> {
+  const rows = yield* all<{ name: string; value: string }>("SELECT * FROM meta WHERE name IN (?)", PROGRESS);
+  return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+}
+
+export function* writeUpdate(
+  ledger: Ledger,
+  from: Progress,
+  { progress, identifiers, entries, access }: Update,
+): Steps<void> {
+  // Another process that follows into the same file got further, and this update would undo its work.
+  if (!isDeepStrictEqual(yield* readProgress(), from)) return;
+  yield* replaceServed(ledger, identifiers, entries);
+  for (const [table, rows] of Object.entries(access ?? {})) {
+    yield* run(`DELETE FROM ${table}`);
+    yield* insert(table, rows);
+  }
+  yield* writeProgress(progress);
+}
+
+export function* writeProgress(progress: Progress): Steps<void> {
+  yield* run("DELETE FROM meta WHERE name IN (?)", PROGRESS);
+  yield* insert(
+    "meta",
+    Object.entries(progress).flatMap(([name, value]) => (value ? { name, value } : [])),
+  );
+}
+
+/** Rows that are the same already stay, so that a replay of the whole log rewrites little. */
+export function* replaceServed(ledger: Ledger, identifiers: string[], entries: StoredEntry[]): Steps<void> {
+  const held = yield* all<StoredEntry>("SELECT * FROM entries WHERE identifier IN (?)", identifiers);
+  const keyOf = ({ identifier, version }: EntryRow): string => `${identifier} ${version}`;
+  const missing = new Map(entries.map(({ id: _, ...row }) => [keyOf(row), row]));
+  const removed = held.filter(
+    ({ id: _, ...row }) => !(isDeepStrictEqual(row, missing.get(keyOf(row))) && missing.delete(keyOf(row))),
+  );
+  yield* swapEntries({ removed, added: [...missing.values()].map((row) => ({ row })) });
+  count(ledger, TALLY.entries, missing.size - removed.length);
+}
+
+export function* identifiersAfter(after: string): Steps<string[]> {
+  const sql = "SELECT DISTINCT identifier FROM entries WHERE identifier > ? ORDER BY identifier LIMIT ?";
+  return (yield* all<EntryRow>(sql, after, IDENTIFIERS_AT_ONCE)).map(({ identifier }) => identifier);
+}

@@ -7,7 +7,8 @@ import { describe, expect, it } from "vitest";
 import { openDatabase } from "#indexer/database";
 import { temporaryFolder } from "./support.js";
 
-const contentsOf = (folder: string) => readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "hex")]);
+const contentsOf = (folder: string) =>
+  readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "hex")]);
 const sqlite = (sql: string) => (file: string) => void new Sqlite(file).exec(sql).close();
 
 describe("opening a database", () => {

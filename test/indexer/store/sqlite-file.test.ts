@@ -20,7 +20,8 @@ function open(file = join(temporaryFolder(), "ardex.db"), now = () => START) {
   return { file, db, store };
 }
 
-const many = (count: number, rest = {}) => Array.from({ length: count }, (_, index) => entry(`a.example:n${index}`, rest));
+const many = (count: number, rest = {}) =>
+  Array.from({ length: count }, (_, index) => entry(`a.example:n${index}`, rest));
 
 async function expectUnavailable(write: Promise<unknown>, message: RegExp) {
   await expect(write).rejects.toThrow(UnavailableError);
@@ -39,7 +40,9 @@ async function startWriter(file: string) {
       await store.apply(snapshot, { addedBy: "typed" });
       if (round === 0) console.log("writing");
     }`;
-  const child = spawn(process.execPath, ["--input-type=module", "-e", program, file], { stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(process.execPath, ["--input-type=module", "-e", program, file], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const exit = once(child, "exit");
   const kill = async () => void (await Promise.all([exit, child.kill("SIGKILL")]));
   onTestFinished(kill);
@@ -97,12 +100,18 @@ describe("the file", () => {
   it("stops growing when entries come and go", async () => {
     let time = START;
     const { db, store } = open(":memory:", () => time);
-    const rows = () => ["changes", "tallies", "endpoints", "documents", "pauses"].map((table) => db.prepare(`SELECT count(*) FROM ${table}`).pluck().get());
+    const rows = () =>
+      ["changes", "tallies", "endpoints", "documents", "pauses"].map((table) =>
+        db.prepare(`SELECT count(*) FROM ${table}`).pluck().get(),
+      );
     const sizes = [];
     for (let day = 1; day <= 200; day++) {
       time += DAY;
       const url = `https://a.example/${day}`;
-      await put(store, "a.example", [entry(`a.example:day${day}`, { urls: [url] })], { time, documents: [{ url, goodAt: time }] });
+      await put(store, "a.example", [entry(`a.example:day${day}`, { urls: [url] })], {
+        time,
+        documents: [{ url, goodAt: time }],
+      });
       await store.pause(`day${day}.example`, time + 1);
       await store.prune();
       if (day % 100 === 0) sizes.push(rows());

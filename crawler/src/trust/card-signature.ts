@@ -1,7 +1,8 @@
 import { isSameHost } from "#protocol/domain";
 import { isObject, type JsonObject } from "#protocol/json";
+import { quote } from "#protocol/text";
 import { canonicalBytes } from "./digest.js";
-import { Failure, quoted } from "./failure.js";
+import { Failure } from "./failure.js";
 import { didOf } from "./identity.js";
 import { type DetachedJws, isSignedBy, readJws, requireKnownAlgorithm } from "./jws.js";
 import { assertionKey, keyFromSet, type Load } from "./keys.js";
@@ -43,7 +44,7 @@ function keyOf({ header: { kid, jku } }: DetachedJws, cardUrl: string | undefine
   const home = cardUrl && /^https?:/i.test(cardUrl) && URL.canParse(cardUrl) ? new URL(cardUrl) : undefined;
   if (!home) throw new Failure("unverifiable", "signer", "the card was not read from a domain that could vouch for it");
   const elsewhere = (place: unknown): Failure =>
-    new Failure("unverifiable", "signer", `its key, ${quoted(place)}, is not on the card's domain, ${home.hostname}`);
+    new Failure("unverifiable", "signer", `its key, ${quote(place)}, is not on the card's domain, ${home.hostname}`);
   if (jku === undefined && kid.startsWith(didOf(""))) {
     const domain = kid.slice(didOf("").length).split("#")[0] ?? "";
     if (!isSameHost(domain, home.hostname)) throw elsewhere(kid);

@@ -1,5 +1,6 @@
 import { visit } from "jsonc-parser";
 import { LRUCache } from "lru-cache";
+import { pointer } from "#protocol/pointer";
 
 const MOST_DUPLICATES = 1000;
 const WHOLE_DOCUMENT = "";
@@ -28,7 +29,7 @@ function findDuplicates(text: string): string[] {
       onObjectEnd: (): void => void openObjects.pop(),
       onObjectProperty(key, _offset, _length, _line, _column, pathOfObject): void {
         const keys = openObjects.at(-1);
-        if (keys?.has(key) && duplicates.push(pointerTo([...pathOfObject(), key])) > MOST_DUPLICATES) {
+        if (keys?.has(key) && duplicates.push(pointer("", ...pathOfObject(), key)) > MOST_DUPLICATES) {
           throw new RangeError("too many repeated keys");
         }
         keys?.add(key);
@@ -39,8 +40,4 @@ function findDuplicates(text: string): string[] {
     return [WHOLE_DOCUMENT];
   }
   return duplicates;
-}
-
-function pointerTo(path: (string | number)[]): string {
-  return path.map((part) => `/${String(part).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }

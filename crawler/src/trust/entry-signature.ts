@@ -1,10 +1,11 @@
 import { normalDomain } from "#protocol/domain";
 import { isObject, type JsonObject } from "#protocol/json";
 import type { ListedEntry } from "#protocol/listing";
+import { quote } from "#protocol/text";
 import { MINUTE } from "#protocol/time";
 import { canonicalBytes, isDigest } from "./digest.js";
 import { duplicateKeyAt } from "./duplicate-keys.js";
-import { Failure, quoted } from "./failure.js";
+import { Failure } from "./failure.js";
 import { didOf } from "./identity.js";
 import { type DetachedJws, isSignedBy, readJws, requireKnownAlgorithm } from "./jws.js";
 import { assertionKey, type Load } from "./keys.js";
@@ -17,6 +18,8 @@ const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$
 
 export interface Evidence {
   listed: ListedEntry;
+  /** The raw entry's values under ARD's names. They are what is served, so a second spelling cannot slip past. */
+  members: JsonObject;
   documentText?: string;
   /** Of the artifact, with the algorithm of the entry's digest. Absent when the artifact could not be read. */
   actualDigest?: string;
@@ -32,14 +35,14 @@ export async function verifyClaim(claim: SignedClaim, evidence: Evidence): Promi
   const key = await assertionKey(domain, kid, evidence.load);
   if (!(await isSignedBy(jws, payload, key))) throw await mismatch(claim, jws, key, evidence.listed.raw);
   requireCurrent(claim, evidence.now);
-  requireSubject(claim.value.subject, evidence.listed.raw);
+  requireSubject(claim.value.subject, evidence.members);
   requireArtifact(evidence);
 }
 
 function plainPayload({ payload }: SignedClaim, { listed, documentText }: Evidence): Buffer {
   const duplicate = documentText === undefined ? undefined : duplicateKeyAt(documentText, listed.path);
   if (duplicate !== undefined) {
-    const cause = duplicate ? `the key at ${quoted(duplicate)} appears twice` : "the document repeats keys";
+    const cause = duplicate ? `the key at ${quote(duplicate)} appears twice` : "the document repeats keys";
     throw new Failure("invalid", "plain JSON", cause, "Keep one of each key, then sign again.");
   }
   const bytes = canonicalBytes(payload);
@@ -60,32 +63,32 @@ function readHeader({ form, jws: compact, period }: SignedClaim): DetachedJws {
 
 function requireCatalogProfile(profile: unknown, { header, alg }: DetachedJws): void {
   if (header.typ !== CATALOG_JWS_TYPE) {
-    throw new Failure("invalid", "header", `typ is ${quoted(header.typ)}, not ${CATALOG_JWS_TYPE}`);
+    throw new Failure("invalid", "header", `typ is ${quote(header.typ)}, not ${CATALOG_JWS_TYPE}`);
   }
   if (profile !== CATALOG_PROFILE) {
     // AI Catalog lets others define profiles, named by URI.
     const outcome = typeof profile === "string" && URL.canParse(profile) ? "unverifiable" : "invalid";
-    throw new Failure(outcome, "header", `the profile is ${quoted(profile)}, not ${CATALOG_PROFILE}`);
+    throw new Failure(outcome, "header", `the profile is ${quote(profile)}, not ${CATALOG_PROFILE}`);
   }
-  if (alg !== "ES256") throw new Failure("invalid", "header", `alg is ${quoted(alg)}, and this profile needs ES256`);
+  if (alg !== "ES256") throw new Failure("invalid", "header", `alg is ${quote(alg)}, and this profile needs ES256`);
 }
 
 function readSigner({ form, signer, value }: SignedClaim, { header }: DetachedJws): { domain: string; kid: string } {
   if (form === "ai-catalog" && signer !== value.contributor) {
-    throw new Failure("invalid", "signer", `${quoted(signer)} is not the contributor, ${quoted(value.contributor)}`);
+    throw new Failure("invalid", "signer", `${quote(signer)} is not the contributor, ${quote(value.contributor)}`);
   }
   if (typeof signer !== "string") throw new Failure("invalid", "signer", "the trust manifest names no signer");
   if (!signer.startsWith(didOf(""))) {
     const outcome = form === "ietf" ? "unverifiable" : "invalid";
-    throw new Failure(outcome, "signer", `${quoted(signer)} is not a did:web identity, so there is no key to look up`);
+    throw new Failure(outcome, "signer", `${quote(signer)} is not a did:web identity, so there is no key to look up`);
   }
   const domain = signer.slice(didOf("").length);
   if (normalDomain(domain) !== domain) {
-    throw new Failure("invalid", "signer", `${quoted(signer)} must be a lower-case domain, with no port or path`);
+    throw new Failure("invalid", "signer", `${quote(signer)} must be a lower-case domain, with no port or path`);
   }
   const { kid } = header;
   if (typeof kid !== "string" || !kid.startsWith(`${signer}#`) || kid === `${signer}#`) {
-    throw new Failure("invalid", "signer", `kid is ${quoted(kid)}, and must be ${signer}#<key name>`);
+    throw new Failure("invalid", "signer", `kid is ${quote(kid)}, and must be ${signer}#<key name>`);
   }
   return { domain, kid };
 }
@@ -105,45 +108,41 @@ function requireCurrent({ form, period }: SignedClaim, now: number): void {
   const instant = (member: string): number => {
     const text = period[member];
     const time = typeof text === "string" && TIMESTAMP.test(text) ? Date.parse(text) : Number.NaN;
-    if (Number.isNaN(time)) throw refuse(`${member} is ${quoted(text)}, not an RFC 3339 time`);
+    if (Number.isNaN(time)) throw refuse(`${member} is ${quote(text)}, not an RFC 3339 time`);
     return time;
   };
   if ((form === "ai-catalog" || period.issuedAt !== undefined) && instant("issuedAt") > now + CLOCK_SKEW) {
-    throw refuse(`it is dated in the future, ${quoted(period.issuedAt)}`);
+    throw refuse(`it is dated in the future, ${quote(period.issuedAt)}`);
   }
   if (period.expiresAt !== undefined && instant("expiresAt") <= now) {
-    throw refuse(`it expired at ${quoted(period.expiresAt)}`);
+    throw refuse(`it expired at ${quote(period.expiresAt)}`);
   }
 }
 
-function requireSubject(subject: unknown, raw: JsonObject): void {
+function requireSubject(subject: unknown, members: JsonObject): void {
   if (!isObject(subject)) {
     throw new Failure("invalid", "subject", "there is no subject, so the signature would fit any entry");
   }
-  const required = { identifier: raw.identifier, type: raw.type ?? raw.mediaType, digest: raw.digest };
+  const required = { identifier: members.identifier, type: members.type, digest: members.digest };
   const missing = Object.keys(required).find((member) => typeof subject[member] !== "string");
   if (missing) throw new Failure("invalid", "subject", `the subject has no ${missing}`);
-  const bound = { ...required, version: raw.version, ...(subject.url === undefined ? {} : { url: raw.url }) };
+  const bound = { ...required, version: members.version, ...(subject.url === undefined ? {} : { url: members.url }) };
   for (const [member, value] of Object.entries(bound)) {
     if (subject[member] === value) continue;
-    const cause = `the signed ${member} is ${quoted(subject[member])}, but the entry's is ${quoted(value)}`;
+    const cause = `the signed ${member} is ${quote(subject[member])}, but the entry's is ${quote(value)}`;
     throw new Failure("invalid", "subject", cause);
   }
 }
 
-function requireArtifact({ listed: { raw }, actualDigest }: Evidence): void {
-  if (!isDigest(raw.digest)) {
-    throw new Failure(
-      "invalid",
-      "artifact digest",
-      `${quoted(raw.digest)} is not SHA-256 or stronger in lower-case hex`,
-    );
+function requireArtifact({ members: { digest }, actualDigest }: Evidence): void {
+  if (!isDigest(digest)) {
+    throw new Failure("invalid", "artifact digest", `${quote(digest)} is not SHA-256 or stronger in lower-case hex`);
   }
   if (!actualDigest) {
     const fix = "Serve the artifact to crawlers at the entry's url.";
     throw new Failure("unverifiable", "artifact digest", "the artifact could not be read", fix);
   }
-  if (actualDigest !== raw.digest) {
+  if (actualDigest !== digest) {
     const fix = "Run `ardex sign` again whenever the artifact changes.";
     throw new Failure("invalid", "artifact digest", `the artifact has changed, and is now ${actualDigest}`, fix);
   }

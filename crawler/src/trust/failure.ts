@@ -48,9 +48,3 @@ export async function failureOf(verify: () => Promise<void>): Promise<Failure | 
 export function bestOutcome(outcomes: Signature[]): Signature | undefined {
   return (["verified", "invalid", "unverifiable"] as const).find((outcome) => outcomes.includes(outcome));
 }
-
-/** A publisher's value, short enough for a message. */
-export function quoted(value: unknown): string {
-  const text = JSON.stringify(value) ?? "missing";
-  return text.length > 200 ? `${[...text.slice(0, 200)].slice(0, 99).join("")}…` : text;
-}

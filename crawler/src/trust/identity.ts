@@ -1,6 +1,6 @@
 import { normalDomain, siteOf } from "#protocol/domain";
 import type { Finding } from "#protocol/finding";
-import { quoted } from "./failure.js";
+import { quote } from "#protocol/text";
 import { trustFinding } from "./findings.js";
 
 export function didOf(domain: string): string {
@@ -19,9 +19,9 @@ export function domainOfIdentity(identity: string): string | undefined {
 export function checkAlignment(identity: string, publisher: string, path: string): Finding | undefined {
   const domain = domainOfIdentity(identity);
   if (!domain) {
-    return trustFinding("identity-unrecognised", `The identity ${quoted(identity)} names no domain.`, { path });
+    return trustFinding("identity-unrecognised", `The identity ${quote(identity)} names no domain.`, { path });
   }
   if (siteOf(domain) === siteOf(publisher)) return undefined;
-  const message = `The identity ${quoted(identity)} belongs to ${domain}, but the entry's publisher is ${publisher}.`;
+  const message = `The identity ${quote(identity)} belongs to ${domain}, but the entry's publisher is ${publisher}.`;
   return trustFinding("identity-mismatch", message, { path, fix: `Set the identity to ${didOf(publisher)}.` });
 }

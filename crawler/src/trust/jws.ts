@@ -1,6 +1,7 @@
 import { decodeProtectedHeader, errors, flattenedVerify, importJWK, type JWK } from "jose";
 import { type JsonObject, messageOf } from "#protocol/json";
-import { Failure, quoted } from "./failure.js";
+import { quote } from "#protocol/text";
+import { Failure } from "./failure.js";
 
 const ALGORITHMS = "ES256 ES384 ES512 EdDSA Ed25519 PS256 PS384 PS512 RS256 RS384 RS512".split(" ");
 const LONGEST_PART = 8192;
@@ -22,7 +23,7 @@ export function readJws(encodedHeader: unknown, signature: unknown, forbidden: s
   const header = decodeHeader(encodedHeader);
   const { alg } = header;
   if (typeof alg !== "string" || /^(?:none$|HS)/i.test(alg)) {
-    throw new Failure("invalid", "header", `alg is ${quoted(alg)}, which proves nothing about who signed`);
+    throw new Failure("invalid", "header", `alg is ${quote(alg)}, which proves nothing about who signed`);
   }
   const refused = ["b64", "crit", ...forbidden].find((member) => Object.hasOwn(header, member));
   if (refused) throw new Failure("invalid", "header", `the header has "${refused}", which is not allowed`);
@@ -31,7 +32,7 @@ export function readJws(encodedHeader: unknown, signature: unknown, forbidden: s
 
 export function requireKnownAlgorithm({ alg }: DetachedJws): void {
   if (ALGORITHMS.includes(alg)) return;
-  throw new Failure("unverifiable", "header", `Ardex does not know the algorithm ${quoted(alg)}`, "Sign with ES256.");
+  throw new Failure("unverifiable", "header", `Ardex does not know the algorithm ${quote(alg)}`, "Sign with ES256.");
 }
 
 /** Whether the key signed the payload. A key that is unfit to verify with is a Failure. */

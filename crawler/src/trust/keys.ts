@@ -1,7 +1,7 @@
 import { asObjects, isObject, type JsonObject } from "#protocol/json";
 import { parseJson } from "#protocol/parse-json";
-import { decodeText } from "#protocol/text";
-import { Failure, quoted } from "./failure.js";
+import { decodeText, quote } from "#protocol/text";
+import { Failure } from "./failure.js";
 import { didOf } from "./identity.js";
 
 /** Gives the body of a URL, or undefined when there is none to be had. It should fetch each URL once a crawl. */
@@ -18,10 +18,10 @@ export async function assertionKey(domain: string, kid: string, load: Load): Pro
   const document = await loadKeyDocument(url, load);
   if (document.id !== did) {
     const fix = `Set "id" in ${url} to "${did}".`;
-    throw new Failure("invalid", "key document", `the id in ${url} is ${quoted(document.id)}, not ${did}`, fix);
+    throw new Failure("invalid", "key document", `the id in ${url} is ${quote(document.id)}, not ${did}`, fix);
   }
   const refuse = (cause: string, fix?: string): Failure =>
-    new Failure("invalid", "key", `${quoted(kid)} ${cause} in ${url}`, fix);
+    new Failure("invalid", "key", `${quote(kid)} ${cause} in ${url}`, fix);
   const isNamed = (id: unknown): boolean => id === kid || (typeof id === "string" && `${did}${id}` === kid);
   const assertions: unknown[] = Array.isArray(document.assertionMethod) ? document.assertionMethod : [];
   const methods = [...asObjects(document.verificationMethod), ...asObjects(assertions)].filter(({ id }) => isNamed(id));
@@ -39,7 +39,7 @@ export async function assertionKey(domain: string, kid: string, load: Load): Pro
 /** The key with this id in a JSON Web Key Set. */
 export async function keyFromSet(url: string, kid: string, load: Load): Promise<JsonObject> {
   const key = asObjects((await loadKeyDocument(url, load)).keys).find((candidate) => candidate.kid === kid);
-  if (!key) throw new Failure("unverifiable", "key", `${url} has no key with the kid ${quoted(kid)}`);
+  if (!key) throw new Failure("unverifiable", "key", `${url} has no key with the kid ${quote(kid)}`);
   return key;
 }
 

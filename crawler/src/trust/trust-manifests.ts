@@ -1,10 +1,9 @@
 import { isObject, type JsonObject } from "#protocol/json";
+import { pointer } from "#protocol/pointer";
+import type { Respelled } from "#protocol/repair/spelling";
 
 export const CATALOG_PROFILE = "did-web-v1";
 export const CATALOG_JWS_TYPE = "ai-catalog-trust-manifest+jws";
-
-/** The first is the right spelling; ARD's own schema has the second. */
-const SINGULAR_MEMBERS = ["trustManifest", "TrustManifest"];
 
 export interface TrustManifest {
   value: JsonObject;
@@ -25,10 +24,11 @@ export interface SignedClaim extends TrustManifest {
   period: JsonObject;
 }
 
-export function trustManifestsOf(raw: JsonObject): TrustManifest[] {
-  const contributions: unknown[] = Array.isArray(raw.trustManifests) ? raw.trustManifests : [];
+export function trustManifestsOf({ members, renamed }: Respelled): TrustManifest[] {
+  const contributions: unknown[] = Array.isArray(members.trustManifests) ? members.trustManifests : [];
+  const ownPath = pointer("", renamed.get("trustManifest") ?? "trustManifest");
   return [
-    ...SINGULAR_MEMBERS.map((member) => ({ value: raw[member], path: `/${member}`, isContribution: false })),
+    { value: members.trustManifest, path: ownPath, isContribution: false },
     ...contributions.map((value, index) => ({ value, path: `/trustManifests/${index}`, isContribution: true })),
   ].filter((manifest): manifest is TrustManifest => isObject(manifest.value));
 }

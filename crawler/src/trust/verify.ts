@@ -1,15 +1,17 @@
 import type { Signature } from "#protocol/entry";
 import type { Finding } from "#protocol/finding";
-import { asObject, asObjects, withoutBlanks } from "#protocol/json";
+import { asObject, asObjects, type JsonObject, withoutBlanks } from "#protocol/json";
 import type { ListedEntry } from "#protocol/listing";
+import { respell } from "#protocol/repair/spelling";
+import { quote } from "#protocol/text";
 import { payloadsOfCard, verifyCardSignature } from "./card-signature.js";
 import { canonicalBytes, digestOf, isDigest } from "./digest.js";
 import { type Evidence, verifyClaim } from "./entry-signature.js";
-import { bestOutcome, Failure, failureOf, quoted } from "./failure.js";
+import { bestOutcome, Failure, failureOf } from "./failure.js";
 import { trustFinding } from "./findings.js";
 import { checkAlignment, didOf, domainOfIdentity } from "./identity.js";
 import type { Load } from "./keys.js";
-import { type SignedClaim, signedClaimOf, trustManifestsOf } from "./trust-manifests.js";
+import { type SignedClaim, signedClaimOf, type TrustManifest, trustManifestsOf } from "./trust-manifests.js";
 
 /** Checked for each of: the publisher's own, other parties' and an agent card's. */
 const MOST_SIGNATURES = 4;
@@ -32,10 +34,13 @@ export interface Verdict {
 
 export async function verifyEntry(given: EntryToVerify, { load, now }: { load: Load; now: number }): Promise<Verdict> {
   const { listed, documentUrl, documentText } = given;
-  const claims = trustManifestsOf(listed.raw).flatMap((manifest) => signedClaimOf(manifest) ?? []);
+  const respelled = respell(listed.raw);
+  const { members } = respelled;
+  const manifests = trustManifestsOf(respelled);
+  const claims = manifests.flatMap((manifest) => signedClaimOf(manifest) ?? []);
   const isOwn = ({ isContribution, signer }: SignedClaim): boolean =>
     !isContribution || typeof signer !== "string" || domainOfIdentity(signer) === listed.publisher;
-  const evidence = { listed, documentText, actualDigest: actualDigestOf(given), load, now };
+  const evidence = { listed, members, documentText, actualDigest: actualDigestOf(given, members), load, now };
 
   const own = await verifyOwn(claims.filter(isOwn), evidence);
   const endorsements = await verifyEndorsements(
@@ -43,7 +48,12 @@ export async function verifyEntry(given: EntryToVerify, { load, now }: { load: L
     evidence,
   );
   const card = await verifyCard(given, load);
-  const aboutEntry = [...checkIdentities(listed), ...checkDigest(evidence), ...own.findings, ...endorsements];
+  const aboutEntry = [
+    ...checkIdentities(manifests, listed.publisher),
+    ...checkDigest(evidence),
+    ...own.findings,
+    ...endorsements,
+  ];
   const located = aboutEntry.map((finding) => ({ ...finding, url: documentUrl, path: listed.path + finding.path }));
   return {
     ...withoutBlanks({ signature: own.signature ?? card.signature, signer: own.signer }),
@@ -51,26 +61,26 @@ export async function verifyEntry(given: EntryToVerify, { load, now }: { load: L
   };
 }
 
-/** Of the artifact that will be served, so that an entry with both `url` and `data` cannot show one and sign the other. */
-function actualDigestOf({ listed: { raw, entry }, artifact }: EntryToVerify): string | undefined {
-  if (!isDigest(raw.digest)) return undefined;
-  const bytes = entry.data ? canonicalBytes(entry.data) : artifact?.bytes;
-  return bytes && digestOf(bytes, raw.digest);
+/** Of the artifact that is served, so that an entry with both `url` and `data` cannot sign one and show the other. */
+function actualDigestOf({ listed, artifact }: EntryToVerify, { digest, data }: JsonObject): string | undefined {
+  if (!isDigest(digest)) return undefined;
+  const bytes = listed.entry.data ? canonicalBytes(data) : artifact?.bytes;
+  return bytes && digestOf(bytes, digest);
 }
 
-function checkIdentities({ raw, publisher }: ListedEntry): Finding[] {
-  return trustManifestsOf(raw).flatMap(({ value: { identity }, path, isContribution }) => {
+function checkIdentities(manifests: TrustManifest[], publisher: string | undefined): Finding[] {
+  return manifests.flatMap(({ value: { identity }, path, isContribution }) => {
     if (isContribution || !publisher || typeof identity !== "string") return [];
     return checkAlignment(identity, publisher, `${path}/identity`) ?? [];
   });
 }
 
-function checkDigest({ listed: { raw }, actualDigest }: Evidence): Finding[] {
+function checkDigest({ members: { digest }, actualDigest }: Evidence): Finding[] {
   const at = { path: "/digest" };
-  if (raw.digest === undefined || raw.digest === null) return [];
-  if (!isDigest(raw.digest)) return [trustFinding("digest-malformed", `The digest is ${quoted(raw.digest)}.`, at)];
-  if (!actualDigest || actualDigest === raw.digest) return [];
-  return [trustFinding("digest-mismatch", `The digest is ${raw.digest}, but the artifact's is ${actualDigest}.`, at)];
+  if (digest === undefined) return [];
+  if (!isDigest(digest)) return [trustFinding("digest-malformed", `The digest is ${quote(digest)}.`, at)];
+  if (!actualDigest || actualDigest === digest) return [];
+  return [trustFinding("digest-mismatch", `The digest is ${digest}, but the artifact's is ${actualDigest}.`, at)];
 }
 
 async function verifyOwn(claims: SignedClaim[], evidence: Evidence): Promise<Verdict> {
@@ -88,7 +98,7 @@ async function verifyOwn(claims: SignedClaim[], evidence: Evidence): Promise<Ver
 
 function notThePublisher({ signer }: SignedClaim, publisher: string | undefined): Failure | undefined {
   if (publisher && signer === didOf(publisher)) return undefined;
-  const cause = `${quoted(signer)} signed it, but the identifier names ${publisher ?? "no publisher"}`;
+  const cause = `${quote(signer)} signed it, but the identifier names ${publisher ?? "no publisher"}`;
   const fix = "Sign as exactly the domain in the identifier. Another party's endorsement belongs in trustManifests.";
   return new Failure("invalid", "publisher", cause, fix);
 }
@@ -97,7 +107,7 @@ async function verifyEndorsements(claims: SignedClaim[], evidence: Evidence): Pr
   const findings = tooMany(claims.length, "/trustManifests");
   for (const claim of claims.slice(0, MOST_SIGNATURES)) {
     const failure = await failureOf(() => verifyClaim(claim, evidence));
-    const what = `The endorsement by ${quoted(claim.signer)}`;
+    const what = `The endorsement by ${quote(claim.signer)}`;
     const message = failure ? `${what} stops at ${failure.explanation}.` : `${what} verifies.`;
     findings.push(
       trustFinding(failure ? "endorsement-failed" : "third-party-endorsement", message, { path: pathOf(claim) }),

@@ -10,15 +10,7 @@ export async function accessOf(
 ): Promise<Access> {
   if (addedBy === "submitted" || addedBy === "followed") return {};
   const access: Access = { credentials: true };
-  const place = placeOf(source);
-  if (!place) return access;
-  if (addedBy === "typed" && !normalDomain(source.name)) access.typedOrigins = [place.origin];
-  return (await network.isInternal(place.hostname)) ? { ...access, internal: true, home: place.hostname } : access;
-}
-
-/** Where the source itself is, if its name says. */
-export function placeOf(source: Source): URL | undefined {
-  if ("origin" in source) return new URL(source.origin);
-  const isUrl = source.kind === "feed" && /^https?:\/\//i.test(source.target) && URL.canParse(source.target);
-  return isUrl ? new URL(source.target) : undefined;
+  if (!("origin" in source)) return access;
+  if (addedBy === "typed" && !normalDomain(source.name)) access.typedOrigins = [source.origin];
+  return (await network.isInternal(source.host)) ? { ...access, internal: true, home: source.host } : access;
 }

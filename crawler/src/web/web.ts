@@ -2,7 +2,7 @@ import type { Network } from "#net/types";
 import type { Limits } from "#protocol/limits";
 import type { AddedBy, Source } from "#protocol/source";
 import type { Clock } from "#protocol/time";
-import { accessOf, placeOf } from "./access.js";
+import { accessOf } from "./access.js";
 import { Pauses } from "./pauses.js";
 import { RobotsCache } from "./robots-file.js";
 import { Turns } from "./turns.js";
@@ -31,7 +31,7 @@ export function createWeb({ network, pauses, delayMs, limits, now }: WebSettings
   return {
     async visit(source: Source, addedBy: AddedBy, signal?: AbortSignal): Promise<Visit> {
       const access = await accessOf(source, addedBy, network);
-      return new PoliteVisit(manners, access, { ownHost: placeOf(source)?.hostname, signal });
+      return new PoliteVisit(manners, access, { ownHost: "host" in source ? source.host : undefined, signal });
     },
     visitWith: (access, signal) => new PoliteVisit(manners, access, { signal }),
   };

@@ -7,7 +7,6 @@ const REFUSED = "guarded private-address";
 // No request is diverted here, and every name resolves to the test's own loopback web.
 test.each<[string, AddedBy, string, number | string]>([
   ["https://inner.example:PORT/doc", "typed", "inner.example", 200],
-  ["mcp-registry:https://inner.example:PORT/base", "typed", "inner.example", 200],
   ["https://inner.example:PORT/doc", "typed", "other.example", REFUSED],
   ["https://inner.example:PORT/doc", "seeded", "inner.example", REFUSED],
   ["https://inner.example:PORT/doc", "imported", "inner.example", REFUSED],

@@ -9,6 +9,7 @@ import type { Status } from "./documents/load.js";
 import { Memory } from "./documents/memory.js";
 import { Requests } from "./documents/requests.js";
 import type { Speaker } from "./entries/candidate.js";
+import type { ReadingRules } from "./entries/from-artifact.js";
 import { crawlFinding } from "./findings.js";
 import { SEVERITIES } from "./report/report.js";
 import type { CrawlJob, CrawlSettings } from "./types.js";
@@ -24,6 +25,8 @@ export class Run {
   readonly settings: CrawlSettings;
   readonly time: number;
   readonly speaker: Speaker;
+  /** How this source's artifacts are read. Only a source that is itself private may name private endpoints. */
+  readonly reading: ReadingRules;
   readonly memory: Memory;
   readonly requests: Requests;
   readonly findings = new FindingList();
@@ -49,6 +52,10 @@ export class Run {
     this.settings = settings;
     this.time = settings.now();
     this.speaker = { source: source.name, host: normalDomain(source.host) ?? settings.as ?? LOCAL_DOMAIN };
+    this.reading = {
+      limits: settings.limits,
+      keepPrivateEndpoints: visit.access.internal || !normalDomain(source.host),
+    };
     this.memory = new Memory(previous?.documents ?? [], this.time, settings.limits.graceDays);
     this.requests = new Requests(visit, this.memory, settings.limits);
   }

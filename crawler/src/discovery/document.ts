@@ -55,5 +55,5 @@ function read(run: Run, body: Uint8Array, finalUrl: string): Reading<Content | P
     const page = pageReading(run, url, body, finalUrl);
     if (page.essence?.length !== 0 || isPage(run.memory.before(url)?.body)) return page;
   }
-  return readContent(body, finalUrl, { expect: "catalog-first", depth: 0, limits: run.settings.limits });
+  return readContent(body, finalUrl, { expect: "catalog-first", depth: 0, ...run.reading });
 }

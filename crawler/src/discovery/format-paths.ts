@@ -41,7 +41,7 @@ async function probe(run: Run, url: string, type: string): Promise<Loaded<Conten
     route: ROUTE,
     accept: `${type}, application/json, */*;q=0.5`,
     maxBytes: limits.artifactBytes,
-    read: (body, finalUrl) => readContent(body, finalUrl, { expect: "artifact-first", depth: 0, type, limits }),
+    read: (body, finalUrl) => readContent(body, finalUrl, { expect: "artifact-first", depth: 0, ...run.reading }),
   });
   if (!isFailure(loaded.status)) return loaded;
   run.troubled.add(ROUTE);

@@ -1,11 +1,11 @@
 import type { Artifact } from "#artifacts/profile";
 import { readArtifact } from "#artifacts/read";
-import type { Limits } from "#protocol/limits";
 import type { ListedEntry } from "#protocol/listing";
 import { addLines } from "#protocol/locate";
 import { readManifest } from "#protocol/manifest";
 import { isHtml, parseJson } from "#protocol/parse-json";
 import { decodeText } from "#protocol/text";
+import type { ReadingRules } from "../entries/from-artifact.js";
 import type { Reading } from "./load.js";
 
 /** More than a manifest of the largest size can hold, so that the entry limit falls on new entries and not on late ones. */
@@ -15,7 +15,7 @@ export const ACCEPT_CATALOG = "application/ard+json, application/ai-catalog+json
 
 export type Content = { entries: ListedEntry[]; text: string } | { artifact: Artifact };
 
-export interface Expectation {
+export interface Expectation extends ReadingRules {
   /** `catalog` takes nothing else. The other two take either, and say which to try first. */
   expect: "catalog" | "catalog-first" | "artifact-first";
   /** Catalogs above this document. */
@@ -23,17 +23,16 @@ export interface Expectation {
   type?: string;
   /** The bytes count even when no reader knows them, because a digest covers them. */
   anyFormat?: boolean;
-  limits: Limits;
 }
 
 /** Decides what a body is by its content, since declared types are often wrong. */
 export function readContent(body: Uint8Array, url: string, expectation: Expectation): Reading<Content> {
-  const { expect, anyFormat } = expectation;
+  const { expect, anyFormat, type, limits, keepPrivateEndpoints } = expectation;
   const text = decodeText(body);
   const catalog = expect === "artifact-first" ? undefined : asCatalog(text, url, expectation);
   if (catalog && (catalog.value || expect === "catalog")) return catalog;
 
-  const artifact = readArtifact({ text }, { url, type: expectation.type, limits: expectation.limits });
+  const artifact = readArtifact({ text }, { url, type, limits, keepPrivateEndpoints });
   const findings = addLines(artifact.findings, text);
   if (artifact.shape !== "unknown") return { value: { artifact }, findings, detail: detailOf(artifact) };
   if (catalog) return catalog;

@@ -59,7 +59,8 @@ export class EntryList {
 
   /** Adds what can be had without fetching: the candidate with its inline artifact, and a collection's members. */
   addOffline(given: Candidate, limits: Limits, line?: number): void {
-    const inline = given.artifact ? undefined : readInline(given.listed, given.url, limits);
+    const rules = { limits, keepPrivateEndpoints: this.#speaker.authority === "operator" };
+    const inline = given.artifact ? undefined : readInline(given.listed, given.url, rules);
     for (const finding of inline?.findings ?? []) {
       this.#findings.add({ ...inlineFinding(finding, given), ...(line && { line }) });
     }

@@ -7,6 +7,11 @@ import type { ListedEntry } from "#protocol/listing";
 import { kindOfType, MEDIA_TYPES } from "#protocol/media-types";
 import type { Candidate } from "./candidate.js";
 
+export interface ReadingRules {
+  limits: Limits;
+  keepPrivateEndpoints?: boolean;
+}
+
 /** Where a made entry points. */
 type Target = { url: string } | { data: JsonObject };
 
@@ -35,9 +40,9 @@ export function membersOf({ listed, artifact, artifactUrl, url, via }: Candidate
 }
 
 /** The artifact that an entry holds as `data`. The entries of an inline catalog are the manifest reader's. */
-export function readInline({ entry }: ListedEntry, url: string | undefined, limits: Limits): Artifact | undefined {
+export function readInline({ entry }: ListedEntry, url: string | undefined, rules: ReadingRules): Artifact | undefined {
   if (!entry.data || (kindOfType(entry.type) === "catalog" && "entries" in entry.data)) return undefined;
-  return readArtifact({ value: entry.data }, { url, type: entry.type, limits });
+  return readArtifact({ value: entry.data }, { url, type: entry.type, ...rules });
 }
 
 function members(

@@ -2,7 +2,8 @@ import type { Finding } from "#protocol/finding";
 import { protocolFinding } from "#protocol/findings";
 import type { Limits } from "#protocol/limits";
 import { kindOfType, MEDIA_TYPES, typeFamily } from "#protocol/media-types";
-import { webUrl } from "../documents/requests.js";
+import { ACCEPT_CATALOG } from "../documents/content.js";
+import { type Ask, webUrl } from "../documents/requests.js";
 import type { Candidate } from "../entries/candidate.js";
 import { isSealed } from "./trust.js";
 
@@ -25,6 +26,14 @@ export function targetOf({ listed: { entry }, artifact }: Candidate): string | u
   const { pathname } = new URL(url);
   if (kindOfType(entry.type) === "registry" || UNREADABLE_PATH.test(pathname)) return undefined;
   return READABLE_PATH.test(pathname) || !UNREADABLE_TYPE.test(entry.type) ? url : undefined;
+}
+
+export function askFor(candidate: Candidate, limits: Limits): Ask {
+  if (pointsToCatalog(candidate)) return { accept: ACCEPT_CATALOG, maxBytes: limits.manifestBytes };
+  return {
+    accept: `${candidate.listed.entry.type}, application/json;q=0.9, */*;q=0.5`,
+    maxBytes: limits.artifactBytes,
+  };
 }
 
 /** Why what the candidate points to may not be opened as a list of more entries. */

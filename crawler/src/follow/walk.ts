@@ -5,14 +5,14 @@ import { protocolFinding } from "#protocol/findings";
 import { withoutBlanks } from "#protocol/json";
 import { takeCatalog } from "../discovery/catalogs.js";
 import { ARD_PATH } from "../discovery/hint.js";
-import { ACCEPT_CATALOG, type Content, readContent } from "../documents/content.js";
+import { type Content, readContent } from "../documents/content.js";
 import { isFailure, type Loaded, load } from "../documents/load.js";
 import type { Candidate } from "../entries/candidate.js";
 import { inlineFinding } from "../entries/entry-list.js";
 import { membersOf, readInline } from "../entries/from-artifact.js";
 import type { Run } from "../run.js";
 import type { Restored } from "./restored.js";
-import { pointsToCatalog, targetOf, tooDeep } from "./target.js";
+import { askFor, pointsToCatalog, targetOf, tooDeep } from "./target.js";
 import { isSealed, verify } from "./trust.js";
 
 /** Follows candidates to their nested catalogs and artifacts, level by level, so that the order never varies. */
@@ -65,7 +65,6 @@ export class Walk {
     const anyFormat = isSealed(entry);
     if (!url || (isCatalog && !anyFormat && this.#run.listings.has(url))) return undefined;
     const key = `${isCatalog} ${anyFormat} ${url}`;
-    const { limits } = this.#run.settings;
     const expect = isCatalog ? "catalog-first" : "artifact-first";
     const { type } = entry;
     const loading =
@@ -74,10 +73,10 @@ export class Walk {
         url,
         route: isCatalog ? "nested" : "artifact",
         parent: candidate.url,
-        accept: isCatalog ? ACCEPT_CATALOG : `${type}, application/json;q=0.9, */*;q=0.5`,
-        maxBytes: isCatalog ? limits.manifestBytes : limits.artifactBytes,
+        ...askFor(candidate, this.#run.settings.limits),
         overLimit: isCatalog ? this.#whyNotOpen(candidate) : undefined,
-        read: (body, finalUrl) => readContent(body, finalUrl, { expect, depth: depth + 1, type, anyFormat, limits }),
+        read: (body, finalUrl) =>
+          readContent(body, finalUrl, { expect, depth: depth + 1, type, anyFormat, ...this.#run.reading }),
       });
     this.#loads.set(key, loading);
     return loading;
@@ -124,7 +123,7 @@ export class Walk {
     if (candidate.made) return [];
     // In a signed copy, a relative endpoint must not come to mean the copier's host.
     const base = signer && !isSameHost(signer, run.speaker.host) ? `https://${signer}${ARD_PATH}` : url;
-    candidate.artifact = readInline(listed, base, run.settings.limits);
+    candidate.artifact = readInline(listed, base, run.reading);
     for (const finding of candidate.artifact?.findings ?? []) run.findings.add(inlineFinding(finding, candidate));
     const members = membersOf(candidate);
     const copies = members.filter((member) => member.listed.entry.data).length;

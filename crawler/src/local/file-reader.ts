@@ -85,7 +85,7 @@ export class FileReader {
 
   /** False when no reader knows the content. With no URL to point to, its entries hold the artifact as `data`. */
   #readArtifact(content: { text: string } | { value: unknown }, line?: number): boolean {
-    const artifact = readArtifact(content, { limits: this.#limits });
+    const artifact = readArtifact(content, { limits: this.#limits, keepPrivateEndpoints: true });
     if (artifact.shape !== "unknown" || "text" in content) this.#tell(artifact.findings, line);
     if (artifact.shape === "unknown") return false;
     const [profile] = artifact.profiles;

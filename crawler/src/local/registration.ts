@@ -53,7 +53,7 @@ function entriesOf(
   const { listed, findings: repairs } = readEntry(raw, { path: "" });
   findings.add(...repairs);
   if (!listed?.publisher) return [];
-  const candidate = { listed, artifact: readInline(listed, undefined, limits) };
+  const candidate = { listed, artifact: readInline(listed, undefined, { limits, keepPrivateEndpoints: true }) };
   for (const finding of candidate.artifact?.findings ?? []) findings.add(inlineFinding(finding, candidate));
   const list = new EntryList({ source, host: listed.publisher, authority: "operator" }, findings);
   list.add(candidate);

@@ -1,0 +1,109 @@
+import { readArtifact } from "#artifacts/read";
+import type { Entry } from "#protocol/entry";
+import { withoutBlanks } from "#protocol/json";
+import { MEDIA_TYPES } from "#protocol/media-types";
+import type { SourceDocument } from "#protocol/snapshot";
+import { clip, decodeText } from "#protocol/text";
+import { DAY, HOUR, MINUTE } from "#protocol/time";
+import type { Candidate } from "../../entries/candidate.js";
+import { FeedError } from "../errors.js";
+import { feedFinding } from "../findings.js";
+import { baseUrl } from "../requests.js";
+import type { Feed, FeedRun, Reading } from "../types.js";
+import { RegistryApi } from "./api.js";
+import type { Row } from "./rows.js";
+import { applyDeletions, type Listing, type Servers, sweepMissing, withUpdates } from "./servers.js";
+
+/** The official registry asks to be polled about this often. */
+const POLL_INTERVAL = HOUR;
+/** Catches what `updated_since` cannot show, such as a row that was removed outright. */
+const WHOLE_LISTING_INTERVAL = 7 * DAY;
+/** For clocks that differ, and for changes that are committed later than they are stamped. */
+const OVERLAP = 5 * MINUTE;
+const LONGEST_NAME = 200;
+
+type Cursor = {
+  /** Every change up to this time has been read. */
+  readTo?: number;
+  listedWholeAt?: number;
+};
+
+export function registryFeed(target: string): Feed {
+  const url = baseUrl(target.replace(/\/v0(?:\.1)?\/servers$/, ""));
+  return { url, read: (run) => readRegistry(new RegistryApi(url, run), run) };
+}
+
+async function readRegistry(api: RegistryApi, run: FeedRun): Promise<Reading> {
+  const { time, findings } = run;
+  const held = heldServers(run);
+  const cursor: Cursor = run.held.get(run.source)?.notes ?? {};
+  const { readTo, listedWholeAt = 0 } = cursor;
+  const since = readTo === undefined || time - listedWholeAt > WHOLE_LISTING_INTERVAL ? undefined : readTo - OVERLAP;
+  const listing: Listing = new Map();
+  try {
+    for await (const page of api.pages(since)) {
+      for (const row of page) listing.get(row.name)?.push(row) ?? listing.set(row.name, [row]);
+      run.job.onProgress?.(listing.size);
+    }
+    const times = [...listing.values()].flat().flatMap(({ updatedAt }) => updatedAt ?? []);
+    // A registry that does not know `updated_since` lists everything.
+    const isWhole = since === undefined || times.some((updatedAt) => updatedAt < since - OVERLAP);
+    const servers = withUpdates(held, listing, time);
+    await applyDeletions(servers, listing, api, time);
+    if (isWhole) await sweepMissing(servers, listing, api, run);
+    // Pages go by name, so a change made while they were read may be on a page already passed.
+    const newest = times.reduce((one, other) => Math.max(one, other), readTo ?? 0);
+    const next = { readTo: Math.min(newest, time) || undefined, listedWholeAt: isWhole ? time : listedWholeAt };
+    return { ...readingOf(servers, next, api, run), freshForMs: POLL_INTERVAL };
+  } catch (error) {
+    if (!(error instanceof FeedError) || error.withdraws || listing.size === 0) throw error;
+    findings.add(error.finding);
+    findings.add(feedFinding("feed-incomplete", `The reading stopped after ${listing.size} servers.`));
+    return { ...readingOf(withUpdates(held, listing, time), cursor, api, run), isPartial: true, freshForMs: 0 };
+  }
+}
+
+function heldServers({ held }: FeedRun): Servers {
+  const servers: Servers = new Map();
+  for (const { body, goodAt } of held.values()) {
+    const row: Row | undefined = body && JSON.parse(decodeText(body));
+    if (row) servers.set(row.name, { row, seenAt: goodAt });
+  }
+  return servers;
+}
+
+function readingOf(servers: Servers, cursor: Cursor, api: RegistryApi, run: FeedRun): Reading {
+  const documents: SourceDocument[] = [{ url: run.source, goodAt: run.time, notes: withoutBlanks(cursor) }];
+  const candidates: Candidate[] = [];
+  for (const { row, seenAt } of servers.values()) {
+    const url = api.versionsUrl(row.name);
+    // The flag goes stale when a newer version is published.
+    const { isLatest: _isLatest, ...lasting } = row;
+    documents.push({ url, parent: run.source, body: Buffer.from(JSON.stringify(lasting)), goodAt: seenAt });
+    candidates.push(candidateOf(row, url, run));
+  }
+  return { documents, candidates };
+}
+
+/** The server.json goes inline, because the registry's own URL for it answers with a wrapper. */
+function candidateOf({ name, server, status, updatedAt }: Row, url: string, { settings }: FeedRun): Candidate {
+  const type = MEDIA_TYPES.mcp;
+  const read = readArtifact({ value: server }, { type, limits: settings.limits });
+  const entry: Entry = withoutBlanks({
+    identifier: "",
+    displayName: clip(name, LONGEST_NAME),
+    type,
+    data: server,
+    updatedAt: updatedAt === undefined ? undefined : new Date(updatedAt).toISOString(),
+    metadata: status === "deprecated" ? { status } : undefined,
+  });
+  // A namespace has no underscore, so no two valid names mint alike.
+  const minted = name.replace("/", "_");
+  return {
+    listed: { entry, name: minted, guessed: ["displayName"], raw: {}, path: "", depth: 0 },
+    // One row is one server, whatever else its members make it look like.
+    artifact: read.shape === "single" ? read : { shape: "unknown", profiles: [], links: [], findings: [] },
+    made: { original: name, kind: "mcp" },
+    url,
+  };
+}

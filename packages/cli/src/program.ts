@@ -22,6 +22,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   block: () => import("./commands/block.js"),
   token: () => import("./commands/token.js"),
   backup: () => import("./commands/backup.js"),
+  worker: () => import("./commands/worker.js"),
+  cluster: () => import("./commands/cluster.js"),
 };
 
 export async function createProgram(commandName = ""): Promise<Command> {

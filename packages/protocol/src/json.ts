@@ -28,10 +28,14 @@ export function asTexts(value: unknown): string[] {
   return [...new Set(items.flatMap((item) => firstText(item) ?? []))];
 }
 
-/** Leaves out members that are undefined or empty lists: an unknown fact is absent, never blank. */
+/** Leaves out members that are undefined or empty lists. For Ardex's own objects: a `__proto__` key would not survive. */
 export function withoutBlanks<T extends object>(value: T): T {
-  const isKnown = (member: unknown): boolean => member !== undefined && !(Array.isArray(member) && member.length === 0);
-  return Object.fromEntries(Object.entries(value).filter(([, member]) => isKnown(member))) as T;
+  const known: Partial<T> = {};
+  for (const key in value) {
+    const member = value[key];
+    if (member !== undefined && !(Array.isArray(member) && member.length === 0)) known[key] = member;
+  }
+  return known as T;
 }
 
 export function messageOf(error: unknown): string {

@@ -1,12 +1,9 @@
-import { setMaxListeners } from "node:events";
 import { statSync } from "node:fs";
 import type { Command } from "commander";
-import PQueue from "p-queue";
-import { crawlAndApply } from "#crawler/schedule/crawl-and-apply";
 import { readSeeds } from "#crawler/seeds";
 import type { CrawlJob } from "#crawler/types";
 import { InputError } from "#protocol/errors";
-import { isCrawlable } from "#protocol/source";
+import { ADDED_BY, isCrawlable } from "#protocol/source";
 import type { Store } from "#protocol/store";
 import {
   addCrawlFlags,
@@ -20,8 +17,7 @@ import { requireSeeds, typedSources } from "../options/sources.js";
 import { addStoreFlags, type StoreOptions } from "../options/store.js";
 import { CrawlDisplay } from "../output/crawl-display.js";
 import { tell } from "../output/terminal.js";
-import { crawlDeps, openCrawler } from "../wiring/crawler.js";
-import { untilInterrupted } from "../wiring/interrupt.js";
+import { runCrawls } from "../wiring/run-crawls.js";
 import { sourceRecords } from "../wiring/source-records.js";
 import { withStore } from "../wiring/store.js";
 
@@ -29,6 +25,8 @@ interface CrawlCommandOptions extends StoreOptions, CrawlOptions, FollowOptions 
   seeds?: string;
   json?: boolean;
 }
+
+const QUEUE_BATCH = 2000;
 
 export function define(program: Command): void {
   const command = program
@@ -58,7 +56,8 @@ async function crawl(given: string[], options: CrawlCommandOptions): Promise<voi
   const display = new CrawlDisplay(options.json);
   await withStore(options, { create: namesSources }, async (store) => {
     if (display.hasBar) display.expect(await countJobs(store, typed, options.seeds));
-    await runJobs(namesSources ? namedJobs(typed, options.seeds, display) : knownJobs(store), store, options, display);
+    const jobs = namesSources ? namedJobs(typed, options.seeds, display) : knownJobs(store);
+    await (options.cluster ? queueJobs(jobs, store, display) : runCrawls(jobs, store, options, display));
   }).finally(() => display.end());
   if (display.crawled === 0 && namesSources)
     throw new InputError(`${options.seeds} names no source: give one domain a line`);
@@ -90,55 +89,19 @@ async function countJobs(store: Store, typed: string[], seeds: string | undefine
   return count;
 }
 
-async function runJobs(
-  jobs: AsyncIterable<CrawlJob>,
-  store: Store,
-  options: CrawlCommandOptions,
-  display: CrawlDisplay,
-): Promise<void> {
-  const crawler = openCrawler(options, store);
-  const deps = crawlDeps(crawler, store, options);
-  const queue = new PQueue({ concurrency: options.concurrency });
-  const stop = new AbortController();
-  const interrupted = untilInterrupted();
-  interrupted.addEventListener("abort", () => stop.abort(interrupted.reason));
-  setMaxListeners(0, stop.signal);
-  let followed = 0;
-
-  async function runOne(job: CrawlJob): Promise<void> {
-    const onProgress = (entries: number): void => display.reading(job.source, entries);
-    const crawled = await crawlAndApply({ ...job, signal: stop.signal, onProgress }, deps);
-    followed += crawled.followed;
-    display.add(crawled.report, crawled.followed);
-  }
-
-  async function runAll(round: AsyncIterable<CrawlJob>): Promise<void> {
-    for await (const job of round) {
-      await queue.onSizeLessThan(options.concurrency);
-      stop.signal.throwIfAborted();
-      // Only the database can fail a job, and then every later one would fail too.
-      queue.add(() => runOne(job)).catch((error) => stop.abort(error));
+/** Only workers crawl in a cluster, so that no site is crawled by two at once. */
+async function queueJobs(jobs: AsyncIterable<CrawlJob>, store: Store, display: CrawlDisplay): Promise<void> {
+  const batch: CrawlJob[] = [];
+  async function flush(): Promise<void> {
+    for (const way of ADDED_BY) {
+      const sources = batch.filter(({ addedBy }) => addedBy === way).map(({ source }) => source);
+      if (sources.length > 0) await store.enqueue(sources, way, { hurry: true });
     }
-    await queue.onIdle();
-    stop.signal.throwIfAborted();
+    for (const { source } of batch.splice(0))
+      display.add({ source, outcome: "queued", entries: 0, probes: [], findings: [] }, 0);
   }
-
-  try {
-    await runAll(jobs);
-    while (followed > 0) {
-      followed = 0;
-      await runAll(followedJobs(store));
-    }
-  } finally {
-    stop.abort();
-    queue.clear();
-    await queue.onIdle();
-    await crawler.network.close();
+  for await (const job of jobs) {
+    if (batch.push(job) === QUEUE_BATCH) await flush();
   }
-}
-
-async function* followedJobs(store: Store): AsyncGenerator<CrawlJob> {
-  for await (const { source, addedBy } of sourceRecords(store, "queued")) {
-    if (addedBy === "followed") yield { source, addedBy };
-  }
+  await flush();
 }

@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { InputError } from "#protocol/errors";
 import { addFlags, flag } from "./flag.js";
 import { anyText } from "./values.js";
 
@@ -11,12 +12,16 @@ export function addDatabaseFlag(command: Command): void {
   addFlags(command, "Index", [flag("--db <file>", "the SQLite index", anyText, "ardex.db")]);
 }
 
-export function addStoreFlags(command: Command): void {
-  addDatabaseFlag(command);
-  addFlags(command, "Index", [flag("--cluster <url>", "keep the record in this PostgreSQL database", postgresUrl)]);
+export function addClusterFlag(command: Command): void {
+  addFlags(command, "Index", [flag("--cluster <url>", "the PostgreSQL database that holds the shared record")]);
 }
 
-export function postgresUrl(text: string): string {
-  if (/^postgres(?:ql)?:\/\//.test(text)) return text;
-  throw new InvalidArgumentError("Give a URL that starts with postgres://.");
+export function addStoreFlags(command: Command): void {
+  addDatabaseFlag(command);
+  addClusterFlag(command);
+}
+
+export function requireCluster({ cluster }: Pick<StoreOptions, "cluster">): string {
+  if (cluster) return cluster;
+  throw new InputError("--cluster is missing: give the postgres:// URL of the cluster's database");
 }

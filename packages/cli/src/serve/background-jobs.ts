@@ -4,7 +4,6 @@ import type { Crawled } from "#crawler/schedule/crawl-and-apply";
 import { runScheduler } from "#crawler/schedule/scheduler";
 import { runUpkeep } from "#crawler/schedule/upkeep";
 import { openDatabase } from "#indexer/database";
-import { createSqliteStore } from "#indexer/store/sqlite-store";
 import { runEmbedder } from "#indexer/vectors/embedder";
 import type { Log } from "#protocol/log";
 import type { Store } from "#protocol/store";
@@ -14,6 +13,7 @@ import { crawlDeps, openCrawler } from "../wiring/crawler.js";
 import { openEmbedder } from "../wiring/embeddings.js";
 import { queueSources } from "../wiring/queue-sources.js";
 import type { BackgroundCalls, BackgroundEvents, BackgroundSetup } from "./background-types.js";
+import { openForWriting } from "./record.js";
 
 export interface BackgroundJobs extends Pick<BackgroundCalls, "check" | "readRegistration" | "stop"> {
   store: Store;
@@ -31,7 +31,11 @@ export async function startJobs(
   const stopping = new AbortController();
   const { signal } = stopping;
   setMaxListeners(0, signal);
-  const record = await openRecord(options, log);
+  const record = await openForWriting(
+    openDatabase(options.db, { busyTimeoutMs: BUSY_TIMEOUT_MS }),
+    options.cluster,
+    log,
+  );
   const { store } = record;
   const crawler = openCrawler(options, store);
   // In a cluster, the workers crawl and probe.
@@ -60,15 +64,6 @@ export async function startJobs(
       await record.close();
     },
   };
-}
-
-async function openRecord(
-  options: ServeOptions,
-  log: Log,
-): Promise<{ store: Store; ready: Promise<void>; close(): Promise<void> }> {
-  const db = openDatabase(options.db, { busyTimeoutMs: BUSY_TIMEOUT_MS });
-  const store = createSqliteStore(db);
-  return { store, ready: Promise.resolve(), close: () => store.close() };
 }
 
 async function embedInBackground(options: ServeOptions, log: Log, signal: AbortSignal): Promise<void> {

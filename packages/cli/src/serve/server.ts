@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { openDatabase } from "#indexer/database";
 import { openSearchIndex } from "#indexer/search/search-index";
-import { createSqliteStore } from "#indexer/store/sqlite-store";
 import type { Log } from "#protocol/log";
 import { createApp } from "#server/app";
 import type { Services } from "#server/services";
@@ -12,6 +11,7 @@ import { fetchFor, openNetwork } from "../wiring/network.js";
 import { Background } from "./background.js";
 import { listen } from "./listen.js";
 import { createMetrics } from "./metrics.js";
+import { openForReading } from "./record.js";
 import { splitStore } from "./split-store.js";
 
 export interface RunningServer {
@@ -26,7 +26,7 @@ export async function startServer(options: ServeOptions, sources: string[], log:
   const network = openNetwork({ ...networkSettings(options), timeoutMs: settings.federationTimeoutMs });
   const embedder = openEmbedder(options);
   const db = openDatabase(options.db);
-  const reader = createSqliteStore(db);
+  const reader = await openForReading(db, options.cluster);
   const { registry, events } = createMetrics();
   const background = new Background({ options, sources }, events, log);
   const closing = new AbortController();
@@ -43,7 +43,6 @@ export async function startServer(options: ServeOptions, sources: string[], log:
     await Promise.all([background.stop(), network.close(), embedder?.close()]);
     index?.close();
     await reader.close();
-    db.close();
   }
 
   try {
@@ -51,7 +50,7 @@ export async function startServer(options: ServeOptions, sources: string[], log:
     const services: Services = {
       settings,
       index,
-      store: splitStore(reader, background),
+      store: splitStore(reader.store, background),
       log,
       now: Date.now,
       check: (source, asker) => background.calls.check(source, asker === "operator" ? "seeded" : "submitted"),

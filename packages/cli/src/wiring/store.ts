@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
-import { openDatabase } from "#indexer/database";
+import { openCluster } from "#cluster/cluster";
+import { type Database, openDatabase } from "#indexer/database";
 import { createSqliteStore } from "#indexer/store/sqlite-store";
 import { InputError } from "#protocol/errors";
 import type { Store } from "#protocol/store";
 import type { StoreOptions } from "../options/store.js";
-
-export type Database = ReturnType<typeof openDatabase>;
 
 /** For commands that only read or amend: a mistyped path must not leave an empty index behind. */
 export function openExistingDatabase(file: string): Database {
@@ -15,7 +14,8 @@ export function openExistingDatabase(file: string): Database {
   return openDatabase(file, { create: false });
 }
 
-export async function openStore(options: StoreOptions, { create }: { create: boolean }): Promise<Store> {
+async function openStore(options: StoreOptions, { create }: { create: boolean }): Promise<Store> {
+  if (options.cluster) return (await openCluster(options.cluster)).store;
   return createSqliteStore(create ? openDatabase(options.db, { create }) : openExistingDatabase(options.db));
 }
 

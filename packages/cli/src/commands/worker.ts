@@ -1,0 +1,70 @@
+import { setMaxListeners } from "node:events";
+import type { Command } from "commander";
+import { openCluster } from "#cluster/cluster";
+import { runWorker } from "#cluster/queue/worker";
+import { crawlAndApply } from "#crawler/schedule/crawl-and-apply";
+import { runUpkeep } from "#crawler/schedule/upkeep";
+import {
+  addCrawlFlags,
+  addFollowFlags,
+  addSeedsFlag,
+  type CrawlOptions,
+  type FollowOptions,
+} from "../options/crawl.js";
+import { addExamples } from "../options/flag.js";
+import { addLogFlags, type LogOptions } from "../options/log.js";
+import { requireSeeds, typedSources } from "../options/sources.js";
+import { addClusterFlag, requireCluster } from "../options/store.js";
+import { createLog } from "../output/log.js";
+import { crawlDeps, openCrawler } from "../wiring/crawler.js";
+import { untilInterrupted } from "../wiring/interrupt.js";
+import { queueSources } from "../wiring/queue-sources.js";
+
+interface WorkerOptions extends CrawlOptions, FollowOptions, LogOptions {
+  cluster?: string;
+  seeds?: string;
+}
+
+export function define(program: Command): void {
+  const command = program
+    .command("worker")
+    .description("crawl from a cluster's queue; any number may run")
+    .argument("[source...]", "domains, catalog URLs or feeds to add")
+    .action(work);
+  addClusterFlag(command);
+  addSeedsFlag(command);
+  addFollowFlags(command);
+  addCrawlFlags(command);
+  addLogFlags(command);
+  addExamples(command, ["ardex worker --cluster postgres://ardex@db.example/ardex --concurrency 128"]);
+}
+
+async function work(given: string[], options: WorkerOptions): Promise<void> {
+  const sources = typedSources(given);
+  requireSeeds(options.seeds);
+  const log = createLog(options);
+  const signal = untilInterrupted();
+  setMaxListeners(0, signal);
+  const cluster = await openCluster(requireCluster(options));
+  const { store } = cluster;
+  const crawler = openCrawler(options, store);
+  const deps = { ...crawlDeps(crawler, store, options), log };
+  const probes = { web: crawler.web, network: crawler.network };
+  try {
+    await Promise.all([
+      queueSources(store, sources, options.seeds, log, signal),
+      runWorker(
+        cluster,
+        {
+          concurrency: options.concurrency,
+          log,
+          crawl: (job) => crawlAndApply({ ...job, useCache: true }, deps),
+          upkeep: (turn) => runUpkeep({ store, now: Date.now, log, probes }, turn),
+        },
+        signal,
+      ),
+    ]);
+  } finally {
+    await Promise.all([crawler.network.close(), store.close()]);
+  }
+}

@@ -5,7 +5,7 @@ import { asObjects, isObject } from "#protocol/json";
 import { createSend } from "./connection.js";
 import { hasStatus, RegistryError } from "./error.js";
 import { keepRegistered } from "./registration.js";
-import { followReferrals, identified, paged, requestOf, searchAt, tokenOf } from "./search.js";
+import { followReferrals, paged, requestOf, searchAt, tokenOf } from "./search.js";
 import type * as T from "./types.js";
 import { baseUrlOf } from "./urls.js";
 
@@ -67,7 +67,7 @@ export function createClient({ url, ...access }: T.ClientOptions): Client {
           signal,
           expect: ({ items }) => Array.isArray(items),
         });
-        return { items: identified<T.RegistryEntry>(page.items), pageToken: tokenOf(page) };
+        return { items: asObjects(page.items) as T.RegistryEntry[], pageToken: tokenOf(page) };
       }),
 
     async lookup(identifier, { version, signal } = {}): Promise<T.RegistryEntry | undefined> {

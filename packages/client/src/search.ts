@@ -20,14 +20,9 @@ export async function searchAt(
   const answer = await send("POST", url, { body, signal, expect: ({ results }) => Array.isArray(results) });
   const referrals = asObjects(answer.referrals).filter((referral) => typeof referral.url === "string");
   return {
-    results: identified<SearchResult>(answer.results),
+    results: asObjects(answer.results) as SearchResult[],
     ...withoutBlanks({ referrals: referrals as unknown as Referral[], pageToken: tokenOf(answer) }),
   };
-}
-
-/** The items that have the one member that ARD requires everywhere. */
-export function identified<T>(items: unknown): T[] {
-  return asObjects(items).filter((item) => typeof item.identifier === "string") as T[];
 }
 
 /** The IETF draft calls it `nextPageToken`. */

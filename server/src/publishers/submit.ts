@@ -3,6 +3,7 @@ import { isWithinDomain, normalDomain } from "#protocol/domain";
 import { InputError } from "#protocol/errors";
 import type { Report } from "#protocol/snapshot";
 import { parseSource } from "#protocol/source";
+import type { SourceRecord } from "#protocol/store";
 import { quote } from "#protocol/text";
 import { MINUTE } from "#protocol/time";
 import { createRateLimiter } from "../access/rate-limiter.js";
@@ -25,22 +26,36 @@ export type Submit = (text: string, asker: { client: string; operator?: boolean 
 export function createSubmit(services: Services): Submit {
   const { settings, store, now } = services;
   const spend = createRateLimiter({ ...SUBMISSIONS, now });
+  let admitting = 0;
+
+  /** Those on their way to the store count too, or a burst would pass the bound together. */
+  async function admitNew(source: string): Promise<void> {
+    const ahead = admitting++;
+    try {
+      if ((await store.countAdded("submitted")).queued + ahead >= settings.submissionQueue) {
+        const headers = { "retry-after": "300" };
+        throw new ApiError(429, "the queue of submitted domains is full: retry later", { headers });
+      }
+      await store.enqueue([source], "submitted");
+    } finally {
+      admitting--;
+    }
+  }
+
   return async (text, { client, operator = false }) => {
     if (!operator && !settings.submissions) throw new ApiError(403, "this registry takes no submissions");
     const source = await publicSource(text, services, operator);
     if (!operator) spend(client);
     const known = await store.source(source);
-    if (!operator && !known && (await store.countAdded("submitted")).queued >= settings.submissionQueue) {
-      throw new ApiError(429, "the queue of submitted domains is full: retry later", {
-        headers: { "retry-after": "300" },
-      });
-    }
-    const isFresh = known?.checkedAt !== undefined && now() - known.checkedAt < LEAST_TIME_BETWEEN_CRAWLS_MS;
-    // One that is waiting keeps its place in the queue.
-    const isWaiting = known?.schedule !== undefined && known.schedule.nextAt <= now();
-    if (operator || !(isFresh || isWaiting)) await store.enqueue([source], "submitted", { hurry: true });
+    if (operator || (known && mayHurry(known, now()))) await store.enqueue([source], "submitted", { hurry: true });
+    else if (!known) await admitNew(source);
     return store.report(source);
   };
+}
+
+/** One that is due already keeps its place in the queue. */
+function mayHurry({ checkedAt = 0, schedule }: SourceRecord, now: number): boolean {
+  return now - checkedAt >= LEAST_TIME_BETWEEN_CRAWLS_MS && (schedule?.nextAt ?? 0) > now;
 }
 
 /** The normal name of a source that this asker may have crawled. Throws an error that says why not otherwise. */

@@ -1,0 +1,130 @@
+import { describe, expect, test } from "vitest";
+import { SECOND } from "#protocol/time";
+import { createRateLimiter } from "#server/access/rate-limiter";
+import { bearer, breakStore, fakeClock, pathOf, rawCall, serve, weather } from "./support.js";
+
+const QUERY = { query: { text: "weather" } };
+const basic = (user: string, password: string) => ({ authorization: `Basic ${btoa(`${user}:${password}`)}` });
+
+describe("--private", () => {
+  test("every route and page but /healthz needs a token", async () => {
+    const { app, call } = await serve({ entries: [weather("sky")], settings: { private: true } });
+    const routes = app.routes.filter(({ method, path }) => method !== "ALL" && !/^\/(\*|assets)/.test(path));
+    const open = new Set<string>();
+    for (const { method, path } of routes) {
+      const filled = path.replace(":identifier", "urn:air:a.example:sky").replace(/\/:\w+/, "/a.example");
+      const { status } = await call(method, filled, undefined, { "sec-fetch-site": "same-origin" });
+      // A redirect tells nothing, and leads to a page that asks.
+      if (status !== 401 && status !== 302) open.add(path);
+    }
+    expect(routes.length).toBeGreaterThan(30);
+    expect([...open]).toEqual(["/healthz"]);
+  });
+
+  test("read and admin tokens read; others and revoked ones do not", async () => {
+    const { call, token, services } = await serve({ settings: { private: true } });
+    const statusWith = async (secret: string) => (await call("POST", "/search", QUERY, bearer(secret))).status;
+    const { id, secret } = await services.store.createToken("read");
+    const secrets = [secret, await token("admin"), await token("register:a.example"), "guess"];
+    expect(await Promise.all(secrets.map(statusWith))).toEqual([200, 200, 403, 401]);
+    await services.store.revokeToken(id);
+    expect(await statusWith(secret)).toBe(401);
+  });
+
+  test("a browser is challenged with Basic, which reads but never writes", async () => {
+    const { call, token } = await serve({ settings: { private: true } });
+    const challengeFor = async (path: string, accept: string) =>
+      (await call("GET", path, undefined, { accept })).headers.get("www-authenticate")?.split(" ")[0];
+    expect([await challengeFor("/", "text/html"), await challengeFor("/agents", "text/html")]).toEqual([
+      "Basic",
+      "Basic",
+    ]);
+    expect(await challengeFor("/agents", "*/*")).toBe("Bearer");
+    const secret = await token("admin");
+    expect((await call("GET", "/agents", undefined, basic("anyone", secret))).status).toBe(200);
+    expect((await call("GET", "/agents", undefined, basic(secret, ""))).status).toBe(200);
+    expect((await call("PUT", "/admin/blocks/a.example", undefined, basic("", secret))).status).toBe(401);
+    expect((await call("POST", "/publishers", { domain: "a.example" }, basic("", secret))).status).toBe(401);
+  });
+
+  test("while the store is down, a token that was good still searches and no other does", async () => {
+    const { call, services, token } = await serve({ settings: { private: true } });
+    const statusWith = async (secret: string) => (await call("POST", "/search", QUERY, bearer(secret))).status;
+    const [good, revoked] = [await token("read"), await services.store.createToken("read")];
+    await Promise.all([good, revoked.secret].map(statusWith));
+    await services.store.revokeToken(revoked.id);
+    await statusWith(revoked.secret);
+    breakStore(services.store);
+    expect(await Promise.all([good, revoked.secret, "guess"].map(statusWith))).toEqual([200, 503, 503]);
+  });
+});
+
+describe("rate limits", () => {
+  test("a client over the limit is told when to come back, and /healthz is exempt", async () => {
+    const clock = fakeClock();
+    const { ask, call } = await serve({ settings: { rateLimit: 3 }, services: { now: clock.now } });
+    for (const _ of [1, 2, 3]) expect((await ask("weather")).status).toBe(200);
+    const { status, body, headers } = await ask("weather");
+    expect([status, body.errorCode, headers.get("retry-after")]).toEqual([429, "RATE_LIMIT_EXCEEDED", "20"]);
+    expect((await call("GET", "/healthz")).status).toBe(200);
+    clock.time += 20 * SECOND;
+    expect([(await ask("weather")).status, (await ask("weather")).status]).toEqual([200, 429]);
+  });
+
+  test.each([
+    [0, "192.0.2.1", "192.0.2.2", "one"],
+    [1, "192.0.2.1", "192.0.2.2", "two"],
+    [1, "198.51.100.1, 192.0.2.1", "198.51.100.2, 192.0.2.1", "one"],
+    [2, "198.51.100.1, 192.0.2.1", "198.51.100.2, 192.0.2.1", "two"],
+    [1, "192.0.2.1:5000", "::ffff:192.0.2.1", "one"],
+    [1, "2001:db8:0:1::1", "[2001:DB8:0:1:ffff::2]:443", "one"],
+    [1, "2001:db8:0:1::1", "2001:db8:0:2::1", "two"],
+    [1, "nonsense", "other nonsense", "one"],
+  ])("behind %i proxies, %s and %s are %s", async (trustedProxies, first, second, clients) => {
+    const { call } = await serve({ settings: { rateLimit: 1, trustedProxies }, services: { now: fakeClock().now } });
+    const from = async (address: string) =>
+      (await call("GET", "/agents", undefined, { "x-forwarded-for": address })).status;
+    expect([await from(first), await from(second)]).toEqual([200, clients === "one" ? 429 : 200]);
+  });
+
+  test("the limiter forgets the longest idle clients rather than growing", () => {
+    const spend = createRateLimiter({ limit: 1, windowMs: SECOND, now: () => 0, what: "requests" });
+    spend("first");
+    expect(() => spend("first")).toThrow(/too many requests/);
+    for (let client = 0; client < 50_000; client++) spend(String(client));
+    expect(() => spend("first")).not.toThrow();
+  });
+});
+
+test.each([
+  [{}, "localhost:8080", 200],
+  [{}, "[::1]:8080", 200],
+  [{}, "rebound.example", 403],
+  [{}, "127.0.0.1.rebound.example", 403],
+  [{}, "localhost.rebound.example", 403],
+  [{ publicUrl: "https://find.example/" }, "FIND.example", 200],
+  [{ publicUrl: "https://find.example/" }, "rebound.example", 403],
+  [{ loopback: false }, "any.example", 200],
+])("with %j, the Host %s gets %i", async (settings, host, status) => {
+  const { url } = await serve({ settings });
+  const statuses = await Promise.all(
+    ["/agents", "/"].map(async (path) => (await rawCall(url + path, "GET", { host })).status),
+  );
+  expect(statuses).toEqual([status, status]);
+});
+
+test("other sites may read, and see our headers, but get no preflight for a write", async () => {
+  const { call } = await serve({ settings: { private: true } });
+  const preflight = async (path: string) => Object.fromEntries((await call("OPTIONS", path)).headers);
+  expect(await preflight("/search")).toMatchObject({
+    "access-control-allow-origin": "*",
+    "access-control-allow-methods": "POST",
+    "access-control-allow-headers": expect.stringContaining("Authorization"),
+  });
+  for (const path of [pathOf("urn:air:a.example:x", "registrations"), "/admin/status", "/publishers"]) {
+    expect(await preflight(path)).not.toHaveProperty("access-control-allow-origin");
+  }
+  const { status, headers } = await call("POST", "/search", QUERY);
+  expect([status, headers.get("access-control-allow-origin")]).toEqual([401, "*"]);
+  expect(headers.get("access-control-expose-headers")).toMatch(/Ardex-Federation.*Retry-After/);
+});

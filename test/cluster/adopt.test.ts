@@ -1,10 +1,10 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { adopt } from "#cluster/adopt";
 import { queryPostgres } from "#fixtures/postgres/server";
+import { fillWithSample } from "#fixtures/record/sample";
 import { openDatabase } from "#indexer/database";
 import { createSqliteStore } from "#indexer/store/sqlite-store";
-import { everythingIn, fillWithSample } from "../indexer/store/sample.js";
-import { changesSince, entry, put, START, servedIn } from "../indexer/store/support.js";
+import { changesSince, entry, everythingIn, put, START, servedIn } from "../indexer/store/support.js";
 import { connect, eventually, follow, usePostgres } from "./support.js";
 
 const postgres = usePostgres();

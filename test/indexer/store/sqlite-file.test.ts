@@ -5,13 +5,13 @@ import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { fillWithSample } from "#fixtures/record/sample";
 import { backUp } from "#indexer/backup";
 import { openDatabase, WAL_BYTES } from "#indexer/database";
 import { createSqliteStore } from "#indexer/store/sqlite-store";
 import { UnavailableError } from "#protocol/errors";
 import { DAY } from "#protocol/time";
-import { everythingIn, fillWithSample } from "./sample.js";
-import { entry, put, START, servedIn, snapshot, temporaryFolder } from "./support.js";
+import { entry, everythingIn, put, START, servedIn, snapshot, temporaryFolder } from "./support.js";
 
 function open(file = join(temporaryFolder(), "ardex.db"), now = () => START) {
   const db = openDatabase(file, { busyTimeoutMs: 20 });

@@ -2,13 +2,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { entry, put, START, snapshot } from "#fixtures/record/snapshots";
 import type { Database } from "#indexer/database";
-import type { Authority, IndexedEntry } from "#protocol/entry";
-import type { Snapshot } from "#protocol/snapshot";
+import type { IndexedEntry } from "#protocol/entry";
 import type { Store } from "#protocol/store";
 import type { Clock } from "#protocol/time";
 
-export const START = Date.UTC(2030, 0, 10, 12);
+export { entry, put, START, snapshot };
 
 /** An empty store, with a way to see what it serves. The factory closes it when the test ends. */
 export interface Subject {
@@ -18,42 +18,6 @@ export interface Subject {
 }
 
 export type SubjectFactory = (now: Clock) => Promise<Subject>;
-
-export function entry(
-  identifier: string,
-  { authority = "hosted", urls, ...rest }: { authority?: Authority; urls?: string[]; [member: string]: unknown } = {},
-): IndexedEntry {
-  const endpoints = urls?.map((url) => ({ url, protocol: "mcp" as const }));
-  return {
-    identifier: `urn:air:${identifier}`,
-    displayName: "Tide tables",
-    type: "application/mcp-server-card+json",
-    url: "https://tides.example/card.json",
-    ...rest,
-    ardex: { kind: "mcp", ...(endpoints && { endpoints }), authority, origin: { source: "" } },
-  };
-}
-
-export function snapshot(source: string, entries: IndexedEntry[], rest: Partial<Snapshot> = {}): Snapshot {
-  return {
-    source,
-    time: START,
-    documents: [],
-    entries: entries.map((listed) => ({ ...listed, ardex: { ...listed.ardex, origin: { source } } })),
-    report: {
-      source,
-      outcome: entries.length ? "indexed" : "empty",
-      entries: entries.length,
-      probes: [],
-      findings: [],
-    },
-    ...rest,
-  };
-}
-
-export function put(store: Store, source: string, entries: IndexedEntry[], rest: Partial<Snapshot> = {}) {
-  return store.apply(snapshot(source, entries, rest), { addedBy: "typed" });
-}
 
 export async function openWithClock(factory: SubjectFactory) {
   const clock = { time: START };
@@ -89,4 +53,27 @@ export function temporaryFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "ardex-store-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** All that a store can be asked, leaving out what is random or depends on the kind of database. */
+export async function everythingIn(store: Store) {
+  const sources = await store.sources({ limit: 100 });
+  const detailsOf = async ({ source }: { source: string }) => [
+    await store.content(source),
+    await store.report(source),
+    await store.history(source),
+  ];
+  return {
+    sources,
+    details: await Promise.all(sources.map(detailsOf)),
+    due: await store.due(100),
+    status: { ...(await store.status()), bytes: 0 },
+    days: await store.crawlsByDay(2),
+    changes: (await store.changes(undefined, 100)).changes.map(({ cursor: _, ...change }) => change),
+    pause: await store.pausedUntil("busy.example"),
+    blocks: await store.blocks(),
+    tokens: (await store.tokens()).map(({ id: _, ...token }) => token),
+    leases: await store.polledLeases(),
+    endpoints: await store.dueEndpoints(START + 1, 100),
+  };
 }

@@ -4,7 +4,6 @@ import type { Crawled } from "#crawler/schedule/crawl-and-apply";
 import { runScheduler } from "#crawler/schedule/scheduler";
 import { runUpkeep } from "#crawler/schedule/upkeep";
 import { openDatabase } from "#indexer/database";
-import { runEmbedder } from "#indexer/vectors/embedder";
 import type { Log } from "#protocol/log";
 import type { Store } from "#protocol/store";
 import type { ServeOptions } from "../options/serve.js";
@@ -70,6 +69,7 @@ async function embedInBackground(options: ServeOptions, log: Log, signal: AbortS
   const embedder = openEmbedder(options);
   if (!embedder) return;
   const db = openDatabase(options.db, { busyTimeoutMs: BUSY_TIMEOUT_MS });
+  const { runEmbedder } = await import("#indexer/vectors/embedder");
   await runEmbedder(db, { model: embedder.model, embed: embedder.embed, signal, log });
   db.close();
   await embedder.close();

@@ -39,7 +39,7 @@ export async function addLiveTools(run: Run, candidates: Candidate[], restored: 
   };
   const answers = await Promise.all(wanting.map(askInTurn));
   for (const [index, candidate] of wanting.entries()) {
-    const { operations = restored.toolsOf(candidate.listed.entry.url), auth, bytes = 0 } = answers[index] ?? {};
+    const { operations = restored.toolsOf(candidate.listed.entry), auth, bytes = 0 } = answers[index] ?? {};
     if (run.mayCopy(bytes)) learn(candidate, { operations, auth });
   }
 }

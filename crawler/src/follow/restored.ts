@@ -1,6 +1,6 @@
 import type { Artifact } from "#artifacts/profile";
 import { refusalOf } from "#protocol/admission";
-import type { IndexedEntry, Operation } from "#protocol/entry";
+import type { Entry, IndexedEntry, Operation } from "#protocol/entry";
 import type { SourceContent } from "#protocol/snapshot";
 import { isFailure } from "../documents/load.js";
 import type { Run } from "../run.js";
@@ -15,22 +15,22 @@ const MARK = "ardex:restored";
 export class Restored {
   readonly #run: Run;
   readonly #entries: IndexedEntry[];
-  readonly #byUrl: Map<string | undefined, IndexedEntry>;
+  readonly #byTarget: Map<string | undefined, IndexedEntry>;
   readonly #since: number;
 
   constructor(run: Run, previous: SourceContent | undefined) {
     const mark = run.memory.recall(MARK);
     this.#run = run;
     this.#entries = previous && (mark || previous.documents.length === 0) ? previous.entries : [];
-    this.#byUrl = new Map(
-      this.#entries.filter(({ url, ardex }) => url && ardex.format).map((entry) => [entry.url, entry]),
+    this.#byTarget = new Map(
+      this.#entries.map((entry) => [entry.url ?? entry.ardex.claimedIdentifier ?? entry.identifier, entry]),
     );
     this.#since = mark?.goodAt ?? run.time;
   }
 
   /** What was learned from an artifact that cannot be read now. */
   artifactAt(url: string | undefined): Artifact | undefined {
-    const entry = this.#byUrl.get(url);
+    const entry = this.#byTarget.get(url);
     if (!entry || this.#isKept(url)) return undefined;
     this.#mark();
     const { displayName: name, description, version, tags, representativeQueries: examples, type, ardex } = entry;
@@ -50,8 +50,8 @@ export class Restored {
   }
 
   /** The tools of a server that cannot be asked now. */
-  toolsOf(url: string | undefined): Operation[] | undefined {
-    const operations = this.#byUrl.get(url)?.ardex.operations;
+  toolsOf({ url, identifier }: Entry): Operation[] | undefined {
+    const operations = this.#byTarget.get(url ?? identifier)?.ardex.operations;
     if (operations) this.#mark();
     return operations;
   }

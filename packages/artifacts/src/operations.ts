@@ -6,7 +6,7 @@ import { standalone } from "./refs.js";
 import { asList, keysOf, sizeOf } from "./values.js";
 
 /** An operation as its artifact gives it: unbounded, and with `$ref`s. One without a name is skipped. */
-export type Draft = Omit<Operation, "name"> & { name?: string; id?: string };
+export type Draft = Omit<Operation, "name"> & { name?: string };
 
 export type Operations = Pick<Facts, "operations" | "operationCount">;
 

@@ -93,7 +93,7 @@ function explainUnknown(fault: Finding | undefined, reading: Reading): void {
   const { type = "", url = "" } = reading.options;
   const promised = /zip/i.test(type) ? undefined : FORMAT_NAMES.get(reading.declaredKind);
   const promisesData = promised !== undefined || /json|yaml/i.test(type) || /\.(?:json|ya?ml)$/i.test(url);
-  const isOverLimit = fault?.code === "too-deep" || fault?.code === "yaml-alias-bomb";
+  const isOverLimit = ["too-deep", "too-large", "yaml-alias-bomb"].includes(fault?.code ?? "");
   if (fault && (promisesData || isOverLimit || (!type && fault.code === "invalid-json"))) {
     // The entry is served all the same.
     reading.findings.add({ ...fault, severity: "warning" });

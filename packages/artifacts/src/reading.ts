@@ -58,7 +58,7 @@ export class Reading {
     this.document = document;
     this.budget.text = Math.min(MB, GROWTH * size);
     this.budget.schemas = Math.min(2 * MB, GROWTH * size);
-    this.budget.refs = Math.min(32 * MB, 4 * GROWTH * size);
+    this.budget.refs = Math.min(16 * MB, 4 * GROWTH * size);
     this.budget.members = Math.min(32 * MB, 2 * GROWTH * size);
   }
 

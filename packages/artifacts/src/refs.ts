@@ -17,7 +17,7 @@ interface Expansion {
   reading: Reading;
   /** A tool's schema is the root of its own `$ref`s. */
   root: JsonObject;
-  /** `$ref`s are written out until this many characters are spent. */
+  /** Characters left for what `$ref`s bring in. */
   allowance: number;
   spent: number;
   open: JsonObject[];
@@ -78,8 +78,11 @@ function expandRef(ref: string, depth: number, expansion: Expansion): JsonObject
   const target = lookUp(ref, [expansion.root, reading.document], reading);
   if (!isObject(target)) return {};
   const isCycle = open.includes(target);
-  const hasRoom = expansion.spent < expansion.allowance && depth <= DEEPEST_REF && open.length <= LONGEST_CHAIN;
+  // Without its top level, a schema would say nothing.
+  const fits = depth === 0 || (sizeOfShared(target) <= expansion.allowance && depth <= DEEPEST_REF);
+  const hasRoom = fits && open.length <= LONGEST_CHAIN;
   if (!isCycle && hasRoom && charge(target, reading)) {
+    expansion.allowance -= sizeOfShared(target);
     open.push(target);
     const { $defs: _, definitions: __, $id: ___, ...own } = target;
     const copy = asObject(expand(own, depth, expansion));
@@ -119,14 +122,19 @@ function keysOfRef(ref: string): string[] | undefined {
 
 /** Every use of a shared definition costs its size, which bounds the time that any pattern of `$ref`s can take. */
 function charge(target: JsonObject, reading: Reading): boolean {
-  if (reading.budget.refs <= 0) {
+  const size = sizeOfShared(target);
+  if (size > LARGEST_SCHEMA || reading.budget.refs <= 0) {
     reportCut(reading);
     return false;
   }
-  const size = sizes.get(target) ?? sizeOf(target);
-  sizes.set(target, size);
   reading.budget.refs -= size;
   return true;
+}
+
+function sizeOfShared(target: JsonObject): number {
+  const size = sizes.get(target) ?? sizeOf(target);
+  sizes.set(target, size);
+  return size;
 }
 
 function reportCycle(ref: unknown, reading: Reading): void {

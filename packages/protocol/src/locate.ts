@@ -32,7 +32,14 @@ function findLines(text: string, wanted: Set<string>): Map<string, number> {
     return wanted.has(path);
   };
   try {
-    visit(text, { onObjectBegin: onValue, onArrayBegin: onValue, onLiteralValue: (_, ...place) => onValue(...place) });
+    visit(text, {
+      onObjectBegin: onValue,
+      onArrayBegin: onValue,
+      onLiteralValue: (_, ...place) => onValue(...place),
+      // Without these, the visitor never learns that a skipped value has ended.
+      onObjectEnd: () => {},
+      onArrayEnd: () => {},
+    });
   } catch (error) {
     // The visitor recurses. Text too deep for it has its own finding, and the others can do without lines.
     if (!(error instanceof RangeError)) throw error;

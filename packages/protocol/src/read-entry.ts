@@ -36,8 +36,7 @@ export function readEntry(raw: unknown, { url, path, depth = 0 }: EntryPlace): R
   });
   if (!isObject(raw)) return drop(`An entry must be an object, not ${quote(raw)}`);
 
-  const respelled = respell(raw);
-  const { members } = respelled;
+  const { members, renamed, reserved, nulls } = respell(raw);
   const { identifier, publisher, name } = identityOf(members);
   // A file has no URL, but says where it is meant to be published.
   const base = url && /^https?:/i.test(url) ? url : publisher && `https://${publisher}/.well-known/ard.json`;
@@ -54,8 +53,9 @@ export function readEntry(raw: unknown, { url, path, depth = 0 }: EntryPlace): R
     identifier,
     displayName: displayName ?? clip(name.slice(name.lastIndexOf(":") + 1).trim() || name, LONGEST.displayName),
     type: type ?? guessType(members, target),
-    ...target,
   };
+  if (target.data) entry.data = target.data;
+  else entry.url = target.url;
   addOptionalMembers(entry, members, violations);
 
   const guessed: ListedEntry["guessed"] = [];
@@ -63,7 +63,7 @@ export function readEntry(raw: unknown, { url, path, depth = 0 }: EntryPlace): R
   if (!type) guessed.push("type");
   return {
     listed: { entry, publisher, name, guessed, raw, path, depth },
-    findings: explainRepair({ ...respelled, violations, entry, url, path }),
+    findings: explainRepair({ members, renamed, reserved, nulls, violations, entry, url, path }),
   };
 }
 

@@ -22,7 +22,9 @@ export function readCoreasonManifest(manifest: JsonObject, reading: Reading): Co
     facts: { kind: "agent", format: "coreason", auth: metadata.requires_auth === true ? ["required"] : undefined },
   };
   if (agents.length > 1) {
-    return collection(agents.map(([key, agent]) => ({ ...profileOf(agent, key, shared, reading), key })));
+    return collection(
+      agents.map(([key, agent]) => ({ ...profileOf(agent, key, { ...shared, name: undefined }, reading), key })),
+    );
   }
   // The manifest's own interface is that of its only agent, or of the recipe as a whole.
   const [key, agent] = agents[0] ?? [];

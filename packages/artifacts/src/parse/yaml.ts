@@ -1,4 +1,6 @@
-import { Composer, type CST, isAlias, isCollection, isPair, isScalar, Lexer, Parser } from "yaml";
+import { Composer, type CST, type Document, isAlias, isCollection, isPair, isScalar, Lexer, Parser } from "yaml";
+import type { Finding } from "#protocol/finding";
+import { protocolFinding } from "#protocol/findings";
 import { messageOf } from "#protocol/json";
 import { nestsDeeper, type Parsed, type ParseOptions, tooDeep } from "#protocol/parse-json";
 import { clip } from "#protocol/text";
@@ -6,6 +8,8 @@ import { artifactFinding } from "../findings.js";
 
 /** The library looks each alias up in a list of all anchors and aliases. */
 const MOST_ANCHORS_AND_ALIASES = 10_000;
+/** An API description of 4 MB has about two thirds as many. Each costs microseconds and a hundred bytes or more. */
+const MOST_LEXEMES = 1_000_000;
 const MOST_GROWTH = 20;
 const LARGEST_EXPANSION = 16 * 1024 * 1024;
 
@@ -29,10 +33,10 @@ export function resemblesYaml(text: string): boolean {
 
 /** The first document in the text, as plain JSON data. */
 export function parseYaml(text: string, { url, maxDepth }: ParseOptions): Parsed {
-  const tokens = tokensOf(text, maxDepth);
-  if (!tokens) return { finding: tooDeep(maxDepth, url) };
+  const tokens = tokensOf(text, { url, maxDepth });
+  if (!Array.isArray(tokens)) return { finding: tokens };
   try {
-    const [document] = new Composer(OPTIONS).compose(tokens, true, text.length);
+    const document = compose(tokens, text.length);
     const [error] = document?.errors ?? [];
     if (error) {
       const line = text.slice(0, error.pos[0]).split("\n").length;
@@ -51,17 +55,33 @@ export function parseYaml(text: string, { url, maxDepth }: ParseOptions): Parsed
   }
 }
 
-/** Undefined when the text nests too deeply, which must be known before the recursive stages run. */
-function tokensOf(text: string, maxDepth: number): CST.Token[] | undefined {
+/** Depth must be known before the recursive stages run. */
+function tokensOf(text: string, { url, maxDepth }: ParseOptions): CST.Token[] | Finding {
+  let lexemes = 0;
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
     // The stack also holds the document and the scalar being read.
-    if (parser.stack.length > maxDepth + 2) return undefined;
+    if (parser.stack.length > maxDepth + 2) return tooDeep(maxDepth, url);
+    if (++lexemes > MOST_LEXEMES) {
+      return protocolFinding("too-large", "The YAML has too many values to read", { url, fix: "Publish it as JSON." });
+    }
     if (tokens.at(-1)?.type === "document" || tokens.at(-2)?.type === "document") return tokens;
   }
   return [...tokens, ...parser.end()];
+}
+
+function compose(tokens: CST.Token[], length: number): Document.Parsed | undefined {
+  const { stackTraceLimit } = Error;
+  // The library makes an Error of every fault, and a stack trace is most of the cost of one.
+  Error.stackTraceLimit = 0;
+  try {
+    const [document] = new Composer(OPTIONS).compose(tokens, true, length);
+    return document;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** The size with every alias written out, found without writing any out. */

@@ -2,6 +2,7 @@ import type { Entry } from "../entry.js";
 import type { Finding, FindingDetails } from "../finding.js";
 import { type PROTOCOL_FINDINGS, protocolFinding } from "../findings.js";
 import { firstText } from "../json.js";
+import { MEDIA_TYPES } from "../media-types.js";
 import { pointer } from "../pointer.js";
 import { clip, quote } from "../text.js";
 import type { Violation } from "../validate.js";
@@ -112,10 +113,11 @@ function explainViolation({ member, path, problem }: Violation, { members, entry
     return;
   }
   const rule = member === "type" ? "must be a media type" : member === "displayName" ? "must be a name" : problem;
+  const isKept = served === published || (member === "metadata" && served !== undefined);
   const change = served === undefined ? "left out" : `read as ${quote(served)}`;
-  const message = `${quote(member + path)} ${rule}, and is ${served === published ? "kept as it is" : change}`;
+  const message = `${quote(member + path)} ${rule}, and is ${isKept ? "kept as it is" : change}`;
   const finding = report("invalid-member", member, message, { path, fix });
-  if (served === published) delete finding.repaired;
+  if (isKept) delete finding.repaired;
 }
 
 function advise({ members, entry }: Repair, report: Report): void {
@@ -130,7 +132,7 @@ function advise({ members, entry }: Repair, report: Report): void {
   const current = newerSpelling(entry.type);
   if (current) report("old-media-type", "type", `"${entry.type}" is an old type`, { fix: `Use "${current}".` });
   const queries = entry.representativeQueries?.length ?? 0;
-  if (queries < 2 || queries > 5) {
+  if ((queries < 2 || queries > 5) && entry.type !== MEDIA_TYPES.catalog) {
     const count = `${queries || "no"} representative ${queries === 1 ? "query" : "queries"}`;
     report("query-count", "representativeQueries", `${quote(entry.displayName)} has ${count}`);
   }

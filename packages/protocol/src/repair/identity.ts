@@ -39,8 +39,13 @@ function nameInUrl(text: string): string {
   return `${pathname.replace(/^\/(?:\.well-known\/)?/, "")}${search}${hash}` || hostname || text;
 }
 
-function nameOfAnonymous({ displayName, url, data }: JsonObject): string {
+/** A `name` beside a title is the less likely to be reworded. */
+function nameOfAnonymous(members: JsonObject): string {
+  const { displayName, url, data } = members;
   const { name, title, serverInfo, info } = asObject(data);
   const inline = firstText(name, title, asObject(serverInfo).name, asObject(info).title);
-  return clip(textOf(displayName) ?? inline ?? nameInUrl(firstText(url) ?? "entry"), LONGEST.item);
+  return clip(
+    firstText(members.name) ?? textOf(displayName) ?? inline ?? nameInUrl(firstText(url) ?? "entry"),
+    LONGEST.item,
+  );
 }

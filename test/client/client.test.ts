@@ -184,7 +184,7 @@ describe("register", () => {
     const { client } = await open();
     await expect(client.register({ ...weather("svc"), url: undefined })).rejects.toMatchObject({
       status: 400,
-      findings: expect.arrayContaining([expect.objectContaining({ code: "entry-dropped" })]),
+      findings: expect.arrayContaining([expect.objectContaining({ code: "bad-registration" })]),
     });
   });
 });

@@ -76,9 +76,11 @@ describe("GET /agents/{identifier}/a2a-card", () => {
 
   test("an Orkestron listing becomes a card through which the official client calls the agent", async () => {
     const agent = await serve({ entries: [weather("sky")] });
-    const { url, call } = await serve({
-      entries: [listing("counsel", { binding: "a2a", endpoint: `${agent.url}/a2a` })],
-    });
+    const { url, call, token } = await serve();
+    // Registered, since a crawled listing may not name a loopback endpoint.
+    const counsel = listing("counsel", { binding: "a2a", endpoint: `${agent.url}/a2a` });
+    const registration = pathOf(counsel.identifier, "registrations");
+    await call("PUT", registration, { entry: counsel, ttlSeconds: 600 }, bearer(await token("admin")));
     const client = await new ClientFactory().createFromUrl(url, cardPath("counsel"));
     expect(contentsOf(await client.sendMessage(messageOf({ text: "weather" })))[1].results).toHaveLength(1);
     const { body } = await call("GET", cardPath("counsel"));

@@ -88,7 +88,7 @@ test.each([
 test("an invalid entry is refused with findings", async () => {
   const { status, body } = await (await open()).put({ entry: { ...SERVICE, url: undefined } });
   expect([status, body.errorCode]).toEqual([400, "INVALID_ARGUMENT"]);
-  expect(body.findings.map(({ code }) => code)).toContain("entry-dropped");
+  expect(body.findings.map(({ code }) => code)).toContain("bad-registration");
 });
 
 test("an inline catalog cannot smuggle in another publisher's entry", async () => {

@@ -39,8 +39,9 @@ function interfaceOf({ url, protocol, transport = "", template }: Endpoint): Jso
   return [{ url, protocolBinding: protocol === "a2a" ? a2aBinding : protocol.toUpperCase(), protocolVersion: "1.0" }];
 }
 
-function skillOf({ name, description = name, tags = [], examples, inputModes, outputModes }: Operation): JsonObject {
-  return { id: name, name, description, tags, examples, inputModes, outputModes };
+function skillOf(operation: Operation): JsonObject {
+  const { name, id = name, description = name, tags = [], examples, inputModes, outputModes } = operation;
+  return { id, name, description, tags, examples, inputModes, outputModes };
 }
 
 function modesOf(operations: Operation[], member: "inputModes" | "outputModes"): string[] {

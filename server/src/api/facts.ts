@@ -1,5 +1,5 @@
 import type { SchemaObject } from "ajv";
-import type { Facts } from "#protocol/entry";
+import type { Endpoint, Facts, Operation } from "#protocol/entry";
 import { ANY_OBJECT, COUNT, FLAG, listOf, NUMBER, open, TEXT } from "./shapes.js";
 
 const TEXTS = listOf(TEXT);
@@ -14,13 +14,14 @@ const ENDPOINT = open(
     schemaUrl: TEXT,
     template: { const: true },
     health: HEALTH,
-  },
+  } satisfies Record<keyof Endpoint, SchemaObject>,
   ["protocol"],
 );
 
 const OPERATION = open(
   {
     name: TEXT,
+    id: TEXT,
     description: TEXT,
     tags: TEXTS,
     examples: TEXTS,
@@ -34,7 +35,7 @@ const OPERATION = open(
     scopes: TEXTS,
     version: TEXT,
     extends: TEXTS,
-  },
+  } satisfies Record<keyof Operation, SchemaObject>,
   ["name"],
 );
 

@@ -56,12 +56,6 @@ export function registrationRoutes(services: Services): Route[] {
       const cause = findings.find(({ severity }) => severity === "error") ?? findings[0];
       throw new ApiError(400, `the entry cannot be registered: ${cause?.message}`, { findings });
     }
-    // Reading repairs identifiers and expands inline catalogs, and the token answers for only this one.
-    if (snapshot.source !== `registration:${identifier}` || snapshot.entries.some((e) => e.identifier !== identifier)) {
-      throw new ApiError(400, `a registration must be exactly one entry, with the identifier ${identifier}`, {
-        findings,
-      });
-    }
     if (isBlocked(new Set(await store.blocks()), identifier, snapshot.source)) {
       throw new ApiError(403, `this registry has blocked ${identifier} or its publisher`);
     }

@@ -82,11 +82,11 @@ function operationsWithin(operations: Operation[], bytes: number): Operation[] {
 }
 
 function shorterForms({ outputSchema: _, examples: __, ...operation }: Operation): Operation[] {
-  const { name, method, path, parameters } = operation;
+  const { name, id, method, path, parameters } = operation;
   const description = operation.description && clip(operation.description, LONGEST_TEXT);
   return [
     withoutBlanks({ ...operation, description }),
-    withoutBlanks({ name, description, method, path, parameters }),
+    withoutBlanks({ name, id, description, method, path, parameters }),
     { name: clip(name, LONGEST_TEXT) },
   ];
 }

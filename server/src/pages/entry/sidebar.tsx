@@ -71,9 +71,7 @@ function Details({ entry: { identifier, type, updatedAt, ardex } }: { entry: Ind
     <Section title="Details">
       <Facts
         rows={[
-          ["Identifier", <code>{identifier}</code>],
           ["Format", ardex.format && FORMATS[ardex.format]],
-          ["Media type", <code>{clip(type, 200)}</code>],
           ["Authentication", listed(ardex.auth)],
           ["Streaming", yesOrNo(ardex.streaming)],
           ["Work modes", listed(ardex.workModes)],
@@ -82,6 +80,8 @@ function Details({ entry: { identifier, type, updatedAt, ardex } }: { entry: Ind
           ["Delivery", ardex.deliveryMode?.replaceAll("_", " ")],
           ["Keeps history", yesOrNo(ardex.historySupport)],
           ["Updated", updatedAt?.slice(0, 10)],
+          ["Identifier", <code>{identifier}</code>],
+          ["Media type", <code>{clip(type, 200)}</code>],
         ]}
       />
     </Section>
@@ -100,9 +100,9 @@ function Provenance({ entry }: { entry: IndexedEntry }): View {
         rows={[
           ["Source", visitor.overseer || normalDomain(source) ? <a href={links.site(source)}>{name}</a> : name],
           ["Route", listed(via)],
+          ["As served", <a href={entryUrl(links.to("/"), entry)}>The entry's JSON</a>],
           ["Listed in", !isFile && listing && <Url url={listing} />],
           ["Described by", url && <Url url={url} />],
-          ["As served", <a href={entryUrl(links.to("/"), entry)}>The entry's JSON</a>],
         ]}
       />
     </Section>

@@ -45,7 +45,7 @@ export const PROTOCOLS: Record<Protocol, string> = {
 
 export const AUTHORITY_VERDICTS: Record<Authority, Verdict> = {
   operator: { label: "Added by the operator", tone: "good", meaning: "This registry's operator vouches for it." },
-  hosted: { label: "Own domain", tone: "good", meaning: "The domain in its identifier lists it." },
+  hosted: { label: "Own domain", tone: "good", meaning: "It is listed by the domain that it names." },
   signed: { label: "Signed copy", tone: "good", meaning: "Another domain lists it, with its publisher's signature." },
   site: { label: "Same site", tone: "plain", meaning: "Another host of its publisher's site lists it." },
   feed: { label: "From a feed", tone: "plain", meaning: "It comes from a registry or repository open to anyone." },

@@ -119,7 +119,7 @@ describe("import", () => {
 describe("an export", () => {
   async function exported() {
     const { crawl } = await openCrawler({
-      [ARD]: catalog(listing("own", { data: mcpCard("own") }), listing("c.example:claim", { data: {} })),
+      [ARD]: catalog(listing("own", { data: mcpCard("own") }), listing("c.example:claim", { data: mcpCard("claim") })),
       "b.example/.well-known/agent-card.json": agentCard("Pilot"),
     });
     return [await crawl("a.example"), await crawl("b.example")];
@@ -195,7 +195,7 @@ describe("a local check", () => {
     ".well-known/ard.json": catalog(
       listing("card"),
       listing("far", { url: "https://b.example/far.json" }),
-      listing("c.example:claim", { data: {} }),
+      listing("c.example:claim", { data: mcpCard("claim") }),
     ),
     "card.json": mcpCard("card"),
     "index.html": "<link rel=ard href=more.json>",

@@ -29,6 +29,7 @@ test.each([
   ["big-endian UTF-16", Buffer.from("\uFEFFa.example\nb.example", "utf16le").swap16()],
   ["a byte order mark", "\uFEFFa.example\nb.example"],
   ["several on a line", "a.example, b.example"],
+  ["a decimal comma before the domain", "share;domain\n1,5;a.example\n2;b.example"],
 ])("a list with %s", async (_, content) => {
   expect(await readList(content)).toEqual({ sources: ["a.example", "b.example"], problems: [] });
 });

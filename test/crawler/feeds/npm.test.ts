@@ -197,3 +197,11 @@ describe("the files of an archive", () => {
     expect(read.identifiers).toEqual([expect.stringMatching(/\w-skills-a:skill$/)]);
   });
 });
+
+test("a public package cannot put a private endpoint in the index", async () => {
+  const { publish } = await openPackage();
+  const local = server("example.sea/local", { remotes: [{ type: "sse", url: "http://localhost:3000/sse" }] });
+  const catalog = { entries: [{ identifier: "urn:air:sea.example:x", type: MCP, data: local }] };
+  const { entries } = await publish({ "server.json": local, "ard.json": catalog });
+  expect(entries.map(({ ardex }) => ardex.endpoints)).toEqual([undefined, undefined]);
+});

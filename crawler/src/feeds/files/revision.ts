@@ -1,3 +1,4 @@
+import { LOCAL_DOMAIN } from "#protocol/domain";
 import type { SourceDocument } from "#protocol/snapshot";
 import { Restored } from "../../follow/restored.js";
 import { Walk } from "../../follow/walk.js";
@@ -42,7 +43,8 @@ export async function readRevision(
 function crawlRunFor({ source, job, requests, settings, held }: FeedRun): Run {
   const { entries, documents } = settings.limits;
   const limits = { ...settings.limits, entries: entries * FEED_ALLOWANCE, documents: documents * FEED_ALLOWANCE };
-  const place = { kind: "document", name: source, host: "", origin: source } as const;
+  // A feed is no site: this run only fetches and reads, and the entries are minted elsewhere.
+  const place = { kind: "document", name: source, host: LOCAL_DOMAIN, origin: source } as const;
   return new Run(place, job, requests.visit, { ...settings, limits }, { documents: [...held.values()], entries: [] });
 }
 

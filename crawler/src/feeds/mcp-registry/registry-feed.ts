@@ -86,9 +86,16 @@ function readingOf(servers: Servers, cursor: Cursor, api: RegistryApi, run: Feed
 }
 
 /** The server.json goes inline, because the registry's own URL for it answers with a wrapper. */
-function candidateOf({ name, server, status, updatedAt }: Row, url: string, { settings }: FeedRun): Candidate {
+function candidateOf(
+  { name, server, status, updatedAt }: Row,
+  url: string,
+  { settings, requests }: FeedRun,
+): Candidate {
   const type = MEDIA_TYPES.mcp;
-  const read = readArtifact({ value: server }, { type, limits: settings.limits });
+  const read = readArtifact(
+    { value: server },
+    { type, limits: settings.limits, keepPrivateEndpoints: requests.visit.access.internal },
+  );
   const entry: Entry = withoutBlanks({
     identifier: "",
     displayName: clip(name, LONGEST_NAME),

@@ -1,6 +1,6 @@
 import { MEDIA_TYPES } from "#protocol/media-types";
 
-export interface WellKnownFormat {
+interface WellKnownFormat {
   /** The usual path first. The others are older or rarer names for the same document. */
   paths: readonly string[];
   /** For the Accept header. What a path holds is decided by content, since many sites answer every path. */

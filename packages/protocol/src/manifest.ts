@@ -10,7 +10,7 @@ import { keyLike, respell } from "./repair/spelling.js";
 import { unwrapData } from "./repair/target.js";
 import { quote } from "./text.js";
 
-export interface ManifestOptions {
+interface ManifestOptions {
   /** The document's final URL, after redirects. */
   url?: string;
   /** Catalogs above this one. */

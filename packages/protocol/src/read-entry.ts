@@ -13,7 +13,7 @@ import { LONGEST, MOST_ITEMS, shortText, textsOf, timeOf } from "./repair/values
 import { clip, quote } from "./text.js";
 import { createValidator, type Violation } from "./validate.js";
 
-export interface EntryPlace {
+interface EntryPlace {
   /** The document that lists the entry. */
   url?: string;
   path: string;

@@ -62,7 +62,10 @@ function contentOf(message: JsonObject): Message {
   const types = keysOf(message.content);
   const chosen = types.find((type) => type.includes("json")) ?? types[0];
   const media = chosen === undefined ? message : asObject(asObject(message.content)[chosen]);
-  return { schema: asSchema(media.schema ?? media.itemSchema), modes: types.map((type) => type.split(";")[0] ?? type) };
+  return {
+    schema: asSchema(media.schema ?? media.itemSchema),
+    modes: asTexts(types.map((type) => type.split(";")[0])),
+  };
 }
 
 function fieldOf(parameter: JsonObject): Field[] {

@@ -47,8 +47,9 @@ export function readServiceProfile(document: JsonObject, reading: Reading): Cont
 function dialectOf(document: JsonObject, reading: Reading): Dialect | undefined {
   if (isObject(document.asp)) return "asp";
   if (isObject(document.ucp)) return "ucp";
-  // Some profiles leave the wrapping member out.
-  if (!document.capabilities && !document.services) return undefined;
+  // Some profiles leave the wrapping member out, but a card may name the same capabilities.
+  const isCard = document.skills ?? document.serverInfo ?? document.remotes;
+  if (isCard || !(document.capabilities ?? document.services)) return undefined;
   const names = asTexts(capabilitiesOf(document.capabilities, "").map(({ name }) => name));
   const dialect = (["asp", "ucp"] as const).find((prefix) => names.some((name) => name.startsWith(`dev.${prefix}.`)));
   if (dialect || reading.expectedKind !== "service") return dialect;

@@ -12,7 +12,7 @@ import { newerSpelling } from "./type.js";
 import { LONGEST, MOST_ITEMS } from "./values.js";
 
 /** An entry before and after its repair. */
-export interface Repair extends Respelled {
+interface Repair extends Respelled {
   violations: Violation[];
   entry: Entry;
   url?: string;

@@ -4,7 +4,7 @@ import { asObject, firstText, type JsonObject } from "../json.js";
 import { clip } from "../text.js";
 import { LONGEST, textOf } from "./values.js";
 
-export interface Identity {
+interface Identity {
   /** Valid, or empty when one must be minted. */
   identifier: string;
   publisher?: string;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "#protocol/json";
+import { isObject, type JsonObject, withoutBlanks } from "#protocol/json";
 import { pointer } from "#protocol/pointer";
 import type { Respelled } from "#protocol/repair/spelling";
 
@@ -43,4 +43,13 @@ export function signedClaimOf(manifest: TrustManifest): SignedClaim | undefined 
   const { additionalSignatures: _reserved, ...covered } = claims;
   const payload = { ...covered, signature: period };
   return { ...manifest, form: "ai-catalog", signer: signature.signer, jws, payload, period };
+}
+
+/** The members of an entry that has these claims and nothing that their signatures leave uncovered. */
+export function membersHolding(claims: SignedClaim[]): JsonObject {
+  const covered = ({ payload, value }: SignedClaim): JsonObject => ({ ...payload, signature: value.signature });
+  return withoutBlanks({
+    trustManifest: claims.filter(({ isContribution }) => !isContribution).map(covered)[0],
+    trustManifests: claims.filter(({ isContribution }) => isContribution).map(covered),
+  });
 }

@@ -11,7 +11,13 @@ import { bestOutcome, Failure, failureOf } from "./failure.js";
 import { trustFinding } from "./findings.js";
 import { checkAlignment, didOf, domainOfIdentity } from "./identity.js";
 import type { Load } from "./keys.js";
-import { type SignedClaim, signedClaimOf, type TrustManifest, trustManifestsOf } from "./trust-manifests.js";
+import {
+  membersHolding,
+  type SignedClaim,
+  signedClaimOf,
+  type TrustManifest,
+  trustManifestsOf,
+} from "./trust-manifests.js";
 
 /** Checked for each of: the publisher's own, other parties' and an agent card's. */
 const MOST_SIGNATURES = 4;
@@ -29,6 +35,8 @@ export interface Verdict {
   signature?: Signature;
   /** The publisher's domain, when it signed this very entry. */
   signer?: string;
+  /** With `signer`: the entry's trust manifests, cut down to what the publisher signed. A copier may have added others. */
+  signedTrust?: JsonObject;
   findings: Finding[];
 }
 
@@ -56,7 +64,7 @@ export async function verifyEntry(given: EntryToVerify, { load, now }: { load: L
   ];
   const located = aboutEntry.map((finding) => ({ ...finding, url: documentUrl, path: listed.path + finding.path }));
   return {
-    ...withoutBlanks({ signature: own.signature ?? card.signature, signer: own.signer }),
+    ...withoutBlanks({ signature: own.signature ?? card.signature, signer: own.signer, signedTrust: own.signedTrust }),
     findings: [...located.map(withoutBlanks), ...card.findings],
   };
 }
@@ -87,13 +95,15 @@ async function verifyOwn(claims: SignedClaim[], evidence: Evidence): Promise<Ver
   const { publisher } = evidence.listed;
   const findings = tooMany(claims.length, "/trustManifests");
   const outcomes: Signature[] = [];
+  const verified: SignedClaim[] = [];
   for (const claim of claims.slice(0, MOST_SIGNATURES)) {
     const failure = (await failureOf(() => verifyClaim(claim, evidence))) ?? notThePublisher(claim, publisher);
     outcomes.push(failure?.outcome ?? "verified");
     if (failure) findings.push(findingFor(`signature-${failure.outcome}`, "The signature", failure, pathOf(claim)));
+    else verified.push(claim);
   }
-  const signature = bestOutcome(outcomes);
-  return { signature, signer: signature === "verified" ? publisher : undefined, findings };
+  if (verified.length === 0) return { signature: bestOutcome(outcomes), findings };
+  return { signature: "verified", signer: publisher, signedTrust: membersHolding(verified), findings };
 }
 
 function notThePublisher({ signer }: SignedClaim, publisher: string | undefined): Failure | undefined {

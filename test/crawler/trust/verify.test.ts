@@ -231,6 +231,17 @@ describe("other parties", () => {
     ]);
   });
 
+  test("what a copier adds beside the publisher's manifest is not among what was signed", async () => {
+    const [own, forged] = [
+      contribution(),
+      { identity: DID, attestations: [{ type: "audit", uri: "https://b.example" }] },
+    ];
+    const trustManifests = [forged, contribution(STRANGER), { ...own, additionalSignatures: ["Pay b.example"] }];
+    expect((await verify({ ...unsigned, trustManifest: forged, trustManifests })).signedTrust).toEqual({
+      trustManifests: [own],
+    });
+  });
+
   test("broken endorsements neither spoil nor crowd out the publisher's, and cost bounded work", async () => {
     const others = Array.from({ length: 50 }, (_, index) => contribution({ did: `did:web:n${index}.example` }));
     const verdict = await verify({ ...unsigned, trustManifests: [...others, contribution()] });

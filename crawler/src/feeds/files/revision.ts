@@ -34,8 +34,7 @@ export async function readRevision(
   const head = { url: source, goodAt: feed.time, notes: reader.isFaithful ? { revision } : {} };
   return {
     documents: [head, ...run.memory.documents()],
-    // An entry's signature was made for another identifier than the one that it is given here.
-    candidates: candidates.map((candidate) => (candidate.signer ? { ...candidate, signature: undefined } : candidate)),
+    candidates,
     isPartial: reader.isPartial,
   };
 }

@@ -87,6 +87,16 @@ describe("workers", () => {
     expect(await startedOn()).toBeGreaterThan(0);
   });
 
+  it("hold a job longer each time that it has come back", async () => {
+    const url = await postgres.createDatabase();
+    const { store } = await startWorker(url, ({ signal }) => aborted(signal));
+    await store.enqueue(["huge.example"], "seeded");
+    const expire = "UPDATE ardex_queue.job SET state = 'retry' WHERE name = 'crawl' AND state = 'active' RETURNING 1";
+    await eventually(async () => expect(await queryPostgres(url, expire)).toHaveLength(1));
+    const extended = "SELECT 1 FROM ardex_queue.job WHERE name = 'crawl' AND started_on > now()";
+    await eventually(async () => expect(await queryPostgres(url, extended)).toHaveLength(1));
+  });
+
   it("hand their sites and the upkeep on when they stop", async () => {
     const url = await postgres.createDatabase();
     const events: string[] = [];

@@ -53,17 +53,14 @@ export async function openConnections(url: string): Promise<Connections> {
 
   /** A slow statement and a host that has vanished look the same, until a new connection is tried. */
   async function isAnswering(): Promise<boolean> {
-    const client = new pg.Client(config).on("error", ignore);
     try {
-      await client.connect();
+      const client = new pg.Client(config).on("error", ignore);
+      await client.connect().finally(() => void client.end().catch(ignore));
       return true;
     } catch (error) {
       if (error instanceof pg.DatabaseError) return true;
       noteOutage(error);
       return false;
-    } finally {
-      probe = undefined;
-      client.end().catch(ignore);
     }
   }
 
@@ -79,7 +76,9 @@ export async function openConnections(url: string): Promise<Connections> {
     };
     let isLent = true;
     const watchdog = setInterval(async () => {
-      probe ??= isAnswering();
+      probe ??= isAnswering().finally(() => {
+        probe = undefined;
+      });
       if (!(await probe) && isLent) client.end().catch(ignore);
     }, SUSPICIOUS_MS);
     let isBroken = false;

@@ -11,9 +11,12 @@ const EXPIRY_SECONDS = 15;
 const RENEW_MS = 2 * SECOND;
 /** A worker that cannot renew lets go well before then, so that two never hold one job. */
 const HOLD_MS = 10 * SECOND;
+/** Each time a job comes back it is held longer, or a source so large that it stalls its worker would never be done. */
+const GRACE = { seconds: 15, times: 8 };
 
 // pg-boss 10 has no call to extend a job. It counts expiry from started_on, and each fetch raises retry_count.
-const RENEW = `UPDATE ${SCHEMA}.job SET started_on = now()
+const RENEW = `UPDATE ${SCHEMA}.job
+  SET started_on = now() + least(retry_count, ${GRACE.times}) * interval '${GRACE.seconds} seconds'
   WHERE state = 'active' AND name = ANY($1) AND id = ANY($2) AND id || ' ' || retry_count = ANY($3)
   RETURNING id || ' ' || retry_count AS turn`;
 
@@ -36,7 +39,7 @@ export interface Jobs {
 
 interface Hold {
   id: string;
-  deadline: NodeJS.Timeout;
+  extend(): void;
   release(): void;
 }
 
@@ -79,7 +82,7 @@ function jobsOf(boss: PgBoss, connections: Connections): Jobs {
     const rows = (await connections.use((query) => query(RENEW, values))) as { turn: string }[];
     const renewed = new Set(rows.map(({ turn }) => turn));
     for (const [turn, hold] of asked.filter(([turn, hold]) => holds.get(turn) === hold)) {
-      if (renewed.has(turn)) hold.deadline.refresh();
+      if (renewed.has(turn)) hold.extend();
       else hold.release();
     }
   }
@@ -92,8 +95,12 @@ function jobsOf(boss: PgBoss, connections: Connections): Jobs {
       holds.delete(turn);
       lost.abort();
     };
-    const deadline = setTimeout(release, HOLD_MS);
-    holds.set(turn, { id, deadline, release });
+    let deadline = setTimeout(release, HOLD_MS);
+    const extend = (): void => {
+      clearTimeout(deadline);
+      deadline = setTimeout(release, HOLD_MS + Math.min(retryCount, GRACE.times) * GRACE.seconds * SECOND);
+    };
+    holds.set(turn, { id, extend, release });
     const end = async (): Promise<void> => {
       if (lost.signal.aborted) return;
       release();

@@ -34,7 +34,9 @@ async function formatOf(query: Query, place: string): Promise<number> {
   if (!format)
     throw new InputError(`The schema "ardex" in ${place} holds tables that are not Ardex's. Give another database`);
   if (format <= MIGRATIONS.length) return format;
-  throw new InputError(`${place} was written by a newer version of Ardex (format ${format}). Upgrade this node`);
+  throw new InputError(
+    `The cluster at ${place} was written by a newer version of Ardex (format ${format}). Upgrade this node`,
+  );
 }
 
 async function ask(query: Query, sql: string): Promise<unknown> {

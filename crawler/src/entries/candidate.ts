@@ -1,5 +1,6 @@
 import type { Artifact } from "#artifacts/profile";
 import type { Signature } from "#protocol/entry";
+import type { JsonObject } from "#protocol/json";
 import type { ListedEntry } from "#protocol/listing";
 
 /** A listed entry, with all that has been found out about it. */
@@ -15,6 +16,8 @@ export interface Candidate {
   signature?: Signature;
   /** The publisher, when its signature of this entry verifies. */
   signer?: string;
+  /** The trust manifests that the signer's signature covers. */
+  signedTrust?: JsonObject;
   /** For an entry that Ardex made from an artifact: what tells it from others of its name, and its kind. */
   made?: { original: string; kind?: string };
 }

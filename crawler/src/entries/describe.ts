@@ -5,8 +5,8 @@ import { kindOfType } from "#protocol/media-types";
 import type { Candidate } from "./candidate.js";
 
 const MOST_QUERIES = 5;
-/** What a signature covers, or a client needs in order to verify it. */
-const SIGNED_MEMBERS = ["type", "url", "data", "version", "digest", "trustManifest", "trustManifests"];
+/** What a signature covers, by naming it or through the digest. */
+const SIGNED_MEMBERS = ["type", "url", "data", "version", "digest"];
 
 /** The entry as it will be served, still under the identifier that it was listed with. */
 export function describe(candidate: Candidate, authority: Authority, source: string): IndexedEntry {
@@ -14,7 +14,7 @@ export function describe(candidate: Candidate, authority: Authority, source: str
   // The publisher's signature was made for an identifier that a claimed or feed entry is not served under.
   const signature = signer && (authority === "claimed" || authority === "feed") ? undefined : candidate.signature;
   const profile = artifact?.shape === "single" ? artifact.profiles[0] : undefined;
-  const entry = authority === "signed" ? signedPart(listed.entry) : { ...listed.entry };
+  const entry = authority === "signed" ? signedPart(candidate) : { ...listed.entry };
   if (profile) fillGaps(entry, profile, authority === "signed" ? ["displayName"] : listed.guessed);
   const origin = withoutBlanks({ source, url, via });
   const ardex: Learned = withoutBlanks({
@@ -26,10 +26,10 @@ export function describe(candidate: Candidate, authority: Authority, source: str
   return Object.assign(entry, { ardex });
 }
 
-function signedPart(entry: Entry): Entry {
+function signedPart({ listed: { entry }, signedTrust }: Candidate): Entry {
   const { identifier, type } = entry;
   const signed = Object.fromEntries(Object.entries(entry).filter(([member]) => SIGNED_MEMBERS.includes(member)));
-  return { identifier, displayName: identifier.split(":").slice(3).join(" "), type, ...signed };
+  return { identifier, displayName: identifier.split(":").slice(3).join(" "), type, ...signed, ...signedTrust };
 }
 
 function fillGaps(entry: Entry, profile: Profile, guessed: string[]): void {

@@ -18,13 +18,13 @@ export async function verify(
   run: Run,
   { listed, url }: Candidate,
   artifact?: { url: string; bytes: Uint8Array; value?: unknown },
-): Promise<Pick<Candidate, "signature" | "signer">> {
-  const { signature, signer, findings } = await verifyEntry(
+): Promise<Pick<Candidate, "signature" | "signer" | "signedTrust">> {
+  const { findings, ...verdict } = await verifyEntry(
     { listed, documentUrl: url, documentText: run.listings.get(url ?? ""), artifact },
     { load: (keysUrl) => keysAt(run, keysUrl), now: run.time },
   );
   run.findings.add(...findings);
-  return { signature, signer };
+  return verdict;
 }
 
 /** A did.json or key set is kept like any document, so that its host's bad day does not unsign an entry. */

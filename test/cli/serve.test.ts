@@ -118,5 +118,8 @@ test("a model finds by meaning, and search goes on by words when it is down", as
   expect([...keys]).toEqual(["/v1/embeddings Bearer secret"]);
   isDown = true;
   const { body, headers } = await server.call("POST", "/search", { query: { text: "ferry" } });
-  expect([names(body.results), headers.get("ardex-ranking")]).toEqual([["ferry"], expect.stringMatching(/lexical/)]);
+  expect([names(body.results), headers.get("ardex-search-mode")]).toEqual([
+    ["ferry"],
+    expect.stringMatching(/lexical/),
+  ]);
 });

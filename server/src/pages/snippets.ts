@@ -26,7 +26,7 @@ export function searchCommand(registryUrl: string, text: string): string {
 /** Ways to start using an entry. Whatever the publisher wrote stays one JSON string or one shell word. */
 export function snippetsFor(entry: IndexedEntry, registryUrl: string): Snippet[] {
   const snippets = [mcpConfiguration(entry), exampleRequest(entry), download(entry, registryUrl)];
-  return [...snippets, resolveCall(entry, registryUrl)].filter((snippet) => snippet !== undefined);
+  return snippets.filter((snippet) => snippet !== undefined);
 }
 
 function mcpConfiguration(entry: IndexedEntry): Snippet | undefined {
@@ -71,16 +71,16 @@ function download(entry: IndexedEntry, registryUrl: string): Snippet | undefined
   return undefined;
 }
 
-function resolveCall({ identifier, ardex }: IndexedEntry, registryUrl: string): Snippet {
+export function clientCode({ identifier, ardex }: IndexedEntry, registryUrl: string, version?: string): string {
   const call = ardex.endpoints?.some(({ url }) => url)
     ? "endpoints = await ardex.resolve"
     : "entry = await ardex.lookup";
   const lines = [
     'import { createClient } from "ardex/client";\n',
     `const ardex = createClient({ url: ${json(registryUrl)} });`,
-    `const ${call}(${json(identifier)});`,
+    `const ${call}(${json(identifier)}${version ? `, { version: ${json(version)} }` : ""});`,
   ];
-  return { title: "JavaScript", text: lines.join("\n") };
+  return lines.join("\n");
 }
 
 function bestEndpoint({ ardex }: IndexedEntry, protocol: Endpoint["protocol"]): Endpoint | undefined {

@@ -34,7 +34,9 @@ test("the latest version shows first, and links to the others", async () => {
   const { get } = await openPages({ entries: versions });
   const latest = await get("/entry/urn:air:a.example:tides");
   expect(latest.texts(".description")).toEqual(["Release 2.0.0"]);
-  expect((await get(latest.hrefOf("1.0.0"))).texts(".description")).toEqual(["Release 1.0.0"]);
+  const older = await get(latest.hrefOf("1.0.0"));
+  expect(older.texts(".description")).toEqual(["Release 1.0.0"]);
+  expect([latest, older].map(({ $ }) => $("pre").text().includes("{ version:"))).toEqual([false, true]);
   expect((await get("/entry/urn:air:a.example:tides?version=3")).status).toBe(404);
 });
 

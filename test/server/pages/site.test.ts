@@ -56,6 +56,7 @@ test("a publisher's page has its entries and its history", async () => {
 test.each([
   [" HTTPS://Bücher.example/ ", "/sites/xn--bcher-kva.example"],
   ["a.example.", "/sites/a.example"],
+  ["https://a.example/.well-known/ard.json", "/sites/a.example"],
   ["https://ann.github.io/x/ard.json", "/sites/https:%2F%2Fann.github.io%2Fx%2Fard.json"],
 ])("%j is looked up in normal form", async (typed, path) => {
   const { get } = await openPages();

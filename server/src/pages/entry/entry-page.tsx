@@ -7,16 +7,13 @@ import { useFrame, type View } from "../parts/frame.js";
 import { KindIcon } from "../parts/icon.js";
 import { Layout } from "../parts/layout.js";
 import { HEALTH_VERDICTS, PROTOCOLS } from "../parts/words.js";
-import { snippetsFor } from "../snippets.js";
+import { clientCode, snippetsFor } from "../snippets.js";
 import { Operations } from "./operations.js";
 import { Sidebar } from "./sidebar.js";
 
 const SHOWN_ITEMS = 20;
 
 export function EntryPage({ entry, versions }: { entry: IndexedEntry; versions: IndexedEntry[] }): View {
-  const { registryUrl } = useFrame();
-  const { auth = [] } = entry.ardex;
-  const credentials = auth.length > 0 && `Add your own credentials (${clip(auth.join(", "), 100)}).`;
   return (
     <Layout title={clip(entry.displayName, 80)}>
       <header class="title">
@@ -41,12 +38,8 @@ export function EntryPage({ entry, versions }: { entry: IndexedEntry; versions: 
           )}
           <SearchLinks parameter="tag" values={entry.tags} />
           <Endpoints learned={entry.ardex} />
+          <Usage entry={entry} isLatest={entry === versions[0]} />
           <Operations facts={entry.ardex} />
-          <Section title="Use it" lead={credentials}>
-            {snippetsFor(entry, registryUrl).map((snippet) => (
-              <Snippet {...snippet} />
-            ))}
-          </Section>
           {Boolean(entry.representativeQueries?.length) && (
             <Section title="Made for requests like">
               <SearchLinks parameter="q" values={entry.representativeQueries} />
@@ -64,9 +57,26 @@ function Claim({ learned: { authority, claimedIdentifier = "" } }: { learned: Le
   if (authority !== "claimed" || !owner) return null;
   return (
     <Notice tone="warn" title={`Nothing shows that this comes from ${owner}`}>
-      It was listed as <code>{claimedIdentifier}</code> on another domain, so it is served under that domain's name
-      instead. <a href={useFrame().links.site(owner)}>See what {owner} itself publishes</a>
+      Another domain listed it as <code>{claimedIdentifier}</code>, so Ardex serves it under a new identifier.{" "}
+      <a href={useFrame().links.site(owner)}>See what {owner} itself publishes</a>
     </Notice>
+  );
+}
+
+function Usage({ entry, isLatest }: { entry: IndexedEntry; isLatest: boolean }): View {
+  const { registryUrl } = useFrame();
+  const auth = entry.ardex.auth?.filter((scheme) => scheme !== "none") ?? [];
+  const snippets = snippetsFor(entry, registryUrl);
+  return (
+    <Section title="Use it" lead={auth.length > 0 && `Add your own credentials (${clip(auth.join(", "), 100)}).`}>
+      {snippets.map((snippet) => (
+        <Snippet {...snippet} />
+      ))}
+      <details class="more" open={snippets.length === 0}>
+        <summary>Look it up from code</summary>
+        <Snippet title="JavaScript" text={clientCode(entry, registryUrl, isLatest ? undefined : entry.version)} />
+      </details>
+    </Section>
   );
 }
 

@@ -76,7 +76,7 @@ function Parameters({ operation: { parameters, inputSchema } }: { operation: Ope
 function Schema({ title, schema }: { title: string; schema: JsonObject }): View {
   const text = json(schema);
   return (
-    <details class="schema">
+    <details class="more schema">
       <summary>{title}</summary>
       {text.length <= LONGEST_SCHEMA ? (
         <Snippet title="JSON Schema" text={text} />

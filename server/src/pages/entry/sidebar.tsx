@@ -10,7 +10,7 @@ import { AUTHORITY_VERDICTS, duration, FORMATS, figure, SIGNATURE_VERDICTS, type
 import { listed } from "./operations.js";
 
 const SHOWN_VERSIONS = 20;
-const UNSIGNED: Verdict = { label: "Unsigned", tone: "plain", meaning: "It carries no signature." };
+const UNSIGNED: Verdict = { label: "Unsigned", tone: "plain", meaning: "No signature vouches for it." };
 
 export function Sidebar({ entry, versions }: { entry: IndexedEntry; versions: IndexedEntry[] }): View {
   const { authority, signature } = entry.ardex;

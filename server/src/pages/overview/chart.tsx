@@ -53,7 +53,7 @@ export function CrawlChart({ days }: { days: DayOfCrawls[] }): View {
           <Bar day={day} place={place} of={days.length} ceiling={ceiling} />
         ))}
       </svg>
-      <details>
+      <details class="more">
         <summary>Show as a table</summary>
         <Table name="days" head={["Day (UTC)", "Indexed", "Empty", "Failed"]} rows={rows} />
       </details>

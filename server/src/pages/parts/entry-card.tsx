@@ -28,7 +28,7 @@ export function EntryCards({ cards, preview }: { cards: Card[]; preview?: boolea
 
 function EntryCard({ entry, score, matchingOperations = 0, preview }: Card & { preview?: boolean }): View {
   const { links } = useFrame();
-  const { operations = [], operationCount = operations.length, kind, pricing } = entry.ardex;
+  const { operations = [], operationCount = operations.length, kind } = entry.ardex;
   // A ranked result is the latest version, and its link should stay so.
   const version = score === undefined ? entry.version : undefined;
   const name = <bdi>{clip(entry.displayName, 120)}</bdi>;
@@ -48,7 +48,6 @@ function EntryCard({ entry, score, matchingOperations = 0, preview }: Card & { p
         <p class="meta">
           <Byline entry={entry} />
           {operationCount > 0 && <span>{counted(operationCount, operationNoun(entry.ardex))}</span>}
-          {pricing && <bdi>{clip(priceOf(pricing), 40)}</bdi>}
         </p>
       </div>
       {score !== undefined && (
@@ -84,6 +83,7 @@ export function Byline({ entry }: { entry: IndexedEntry }): View {
       {publisher && <a href={useFrame().links.site(publisher)}>{publisher}</a>}
       <span>{KINDS[entry.ardex.kind].one}</span>
       {entry.version && <bdi>{clip(entry.version.replace(/^(?=\d)/, "v"), 32)}</bdi>}
+      {entry.ardex.pricing && <bdi>{clip(priceOf(entry.ardex.pricing), 40)}</bdi>}
     </>
   );
 }

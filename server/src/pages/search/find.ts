@@ -35,7 +35,7 @@ function count(index: SearchIndex, choice: Choice, vector?: Float32Array): Pick<
   const facets = (selections: Selection[], fields: Field[]): ReturnType<SearchIndex["facets"]> =>
     index.facets(
       { text: choice.text || undefined, filter: filterOf(selections) },
-      fields.map(({ path }) => ({ field: path, limit: BUCKETS })),
+      fields.map(({ path, labels }) => ({ field: path, limit: labels?.size ?? BUCKETS })),
       vector,
     );
   const matched = facets(choice.selections, COUNTED_FIELDS);
@@ -43,7 +43,9 @@ function count(index: SearchIndex, choice: Choice, vector?: Float32Array): Pick<
     // Values of one field add to each other, so a field's counts leave its own filter out.
     const others = choice.selections.filter((selection) => selection.field !== field);
     const counted = others.length < choice.selections.length ? facets(others, [field]) : matched;
-    return { field, buckets: counted.facets[field.path]?.buckets ?? [] };
+    const buckets = counted.facets[field.path]?.buckets ?? [];
+    const cannotNarrow = counted === matched && buckets.every(({ count }) => count === matched.total);
+    return { field, buckets: cannotNarrow ? [] : buckets };
   });
   return { total: matched.total, counts: counts.filter(({ buckets }) => buckets.length > 0) };
 }

@@ -6,7 +6,7 @@ import { useFrame, type View } from "../parts/frame.js";
 import { KindIcon } from "../parts/icon.js";
 import { Layout } from "../parts/layout.js";
 import { counted, figure, KINDS } from "../parts/words.js";
-import { searchCommand } from "../snippets.js";
+import { json, searchCommand } from "../snippets.js";
 import { SearchBox } from "./search-box.js";
 
 interface HomeProps {
@@ -45,16 +45,17 @@ export function HomePage({ total, kinds, tags }: HomeProps): View {
         </Section>
       )}
       <div class="pair">
-        <Section title="Search from an agent" lead="Any ARD client can use this index. So can any MCP client, at /mcp.">
+        <Section title="Search from a program" lead="Any ARD client can use this index.">
           <Snippet title="Shell" text={searchCommand(registryUrl, "weather forecast")} />
+          <p class="hint">
+            Are you a publisher? <a href={links.to("/sites")}>See whether your domain is listed</a>
+          </p>
         </Section>
-        <Section
-          title="Are you a publisher?"
-          lead="See whether your domain is listed and, if not, exactly what to fix."
-        >
-          <a class="button" href={links.to("/sites")}>
-            Look up your domain
-          </a>
+        <Section title="Search from an agent" lead="The index is itself an MCP server.">
+          <Snippet
+            title="MCP client configuration"
+            text={json({ mcpServers: { ardex: { type: "http", url: `${registryUrl}mcp` } } })}
+          />
         </Section>
       </div>
     </Layout>

@@ -67,7 +67,7 @@ function FindingGroup({ findings }: { findings: Finding[] }): View | null {
       </h3>
       {shown.map((finding, place) => (
         <>
-          <Cause {...finding} />
+          <Cause {...finding} repeated={finding.message === shown[place - 1]?.message} />
           {finding.fix && finding.fix !== shown[place + 1]?.fix && (
             <p class="fix">
               <b>Fix</b> <bdi>{clip(finding.fix, 1000)}</bdi>
@@ -84,10 +84,10 @@ function FindingGroup({ findings }: { findings: Finding[] }): View | null {
   );
 }
 
-function Cause({ message, url, path, line }: Finding): View {
+function Cause({ message, url, path, line, repeated }: Finding & { repeated: boolean }): View {
   return (
     <div class="cause">
-      <p>{clip(message, 1000)}</p>
+      {!repeated && <p>{clip(message, 1000)}</p>}
       <p class="meta">
         {url && <Url url={url} />}
         {line !== undefined && <span>line {line}</span>}

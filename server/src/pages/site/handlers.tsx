@@ -20,7 +20,7 @@ export async function lookUpSite(c: PageContext, services: Services): Promise<Re
   let refused: { text: string; reason: string } | undefined;
   if (text) {
     try {
-      return c.redirect(createLinks(services.settings.publicUrl).site(await readableSource(c, services, text)));
+      return c.redirect(createLinks(services.settings.publicUrl).site(await meantSource(c, services, text)));
     } catch (error) {
       refused = { text, reason: reasonOf(error) };
     }
@@ -54,6 +54,15 @@ export async function checkSite(c: PageContext, services: Services, text: string
 export async function submitSite(c: PageContext, services: Services, text: string, submit: Submit): Promise<Response> {
   const { source } = await submit(text, askerOf(c, services));
   return c.redirect(`${createLinks(services.settings.publicUrl).site(source)}?submitted`, 303);
+}
+
+/** People paste the address of a page or a catalog. Unless that URL can be a source, they mean its domain. */
+async function meantSource(c: PageContext, services: Services, text: string): Promise<string> {
+  const source = parseSource(text);
+  const domain = source.kind === "document" && normalDomain(source.host);
+  const isKnown = visitor(c).overseer && (await services.store.source(source.name));
+  if (!domain || isKnown) return readableSource(c, services, text);
+  return publicSource(text, services, visitor(c).operator).catch(() => domain);
 }
 
 /** Anyone may read a domain's report. Other sources may be internal URLs or files, unless anyone could submit them. */

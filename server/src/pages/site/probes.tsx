@@ -2,7 +2,7 @@ import type { Probe } from "#protocol/snapshot";
 import { clip } from "#protocol/text";
 import { Badge, Section, Table, Url } from "../parts/elements.js";
 import type { View } from "../parts/frame.js";
-import { figure, type Verdict } from "../parts/words.js";
+import { counted, figure, type Verdict } from "../parts/words.js";
 
 const SHOWN_PROBES = 100;
 
@@ -16,6 +16,28 @@ const RESULTS: Record<Probe["result"], Omit<Verdict, "meaning">> = {
 
 export function Probes({ probes }: { probes: Probe[] }): View | null {
   if (probes.length === 0) return null;
+  const telling = probes.filter((probe) => !isIdleGuess(probe));
+  const idle = probes.filter(isIdleGuess);
+  const lead = telling.length > SHOWN_PROBES ? `The first ${SHOWN_PROBES} are shown.` : "One route is enough.";
+  return (
+    <Section title="Where Ardex looked" count={figure(probes.length)} lead={lead}>
+      <ProbeTable probes={telling} />
+      {idle.length > 0 && (
+        <details class="more">
+          <summary>{counted(idle.length, "optional place")}, such as DNS, had nothing</summary>
+          <ProbeTable probes={idle} />
+        </details>
+      )}
+    </Section>
+  );
+}
+
+/** Most sites have none of these, so they would bury the rest. */
+function isIdleGuess({ route, result }: Probe): boolean {
+  return result === "absent" && (route === "dns" || route === "probe");
+}
+
+function ProbeTable({ probes }: { probes: Probe[] }): View {
   const rows = probes
     .slice(0, SHOWN_PROBES)
     .map(({ route, url, result, status, detail }) => [
@@ -24,12 +46,9 @@ export function Probes({ probes }: { probes: Probe[] }): View | null {
       <Badge verdict={RESULTS[result]} />,
       <bdi>{clip([status, detail].filter(Boolean).join(", "), 200)}</bdi>,
     ]);
-  const lead = probes.length > SHOWN_PROBES ? `The first ${SHOWN_PROBES} are shown.` : "One route is enough.";
   return (
-    <Section title="Where Ardex looked" count={figure(probes.length)} lead={lead}>
-      <div class="panel">
-        <Table name="probes" head={["Route", "Address", "Result", "Answer"]} rows={rows} />
-      </div>
-    </Section>
+    <div class="panel">
+      <Table name="probes" head={["Route", "Address", "Result", "Answer"]} rows={rows} />
+    </div>
   );
 }

@@ -1,14 +1,18 @@
 import { visit } from "jsonc-parser";
 import { LRUCache } from "lru-cache";
 import { pointer } from "#protocol/pointer";
+import { SECOND } from "#protocol/time";
 
 const MOST_DUPLICATES = 1000;
 const WHOLE_DOCUMENT = "";
 
-/** Every signed entry of a manifest asks about the same text. */
+/** Every signed entry of a manifest asks about the same text, which its crawl holds in memory anyway. */
 const recentDocuments = new LRUCache<string, string[]>({
-  max: 16,
-  maxSize: 32 * 1024 * 1024,
+  max: 1000,
+  maxSize: 512 * 1024 * 1024,
+  ttl: 10 * SECOND,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
   sizeCalculation: (_, text): number => text.length + 1,
   memoMethod: findDuplicates,
 });

@@ -22,6 +22,10 @@ import {
 /** Checked for each of: the publisher's own, other parties' and an agent card's. */
 const MOST_SIGNATURES = 4;
 
+/** Every entry of a catalog may point to one large artifact. What is worked out from it lasts as long as it does. */
+const digestsByArtifact = new WeakMap<Uint8Array, Map<string, string>>();
+const verdictsByCard = new WeakMap<JsonObject, Map<string, Promise<Verdict>>>();
+
 export interface EntryToVerify {
   listed: ListedEntry;
   documentUrl?: string;
@@ -55,7 +59,7 @@ export async function verifyEntry(given: EntryToVerify, { load, now }: { load: L
     claims.filter((claim) => !isOwn(claim)),
     evidence,
   );
-  const card = await verifyCard(given, load);
+  const card = await verifyCardOf(given, load);
   const aboutEntry = [
     ...checkIdentities(manifests, listed.publisher),
     ...checkDigest(evidence),
@@ -73,7 +77,7 @@ export async function verifyEntry(given: EntryToVerify, { load, now }: { load: L
 function actualDigestOf({ listed, artifact }: EntryToVerify, { digest, data }: JsonObject): string | undefined {
   if (!isDigest(digest)) return undefined;
   const bytes = listed.entry.data ? canonicalBytes(data) : artifact?.bytes;
-  return bytes && digestOf(bytes, digest);
+  return bytes && once(digestsByArtifact, bytes, digest.slice(0, digest.indexOf(":")), () => digestOf(bytes, digest));
 }
 
 function checkIdentities(manifests: TrustManifest[], publisher: string | undefined): Finding[] {
@@ -126,13 +130,18 @@ async function verifyEndorsements(claims: SignedClaim[], evidence: Evidence): Pr
   return findings;
 }
 
-async function verifyCard({ listed, documentUrl, artifact }: EntryToVerify, load: Load): Promise<Verdict> {
+function verifyCardOf({ listed, documentUrl, artifact }: EntryToVerify, load: Load): Promise<Verdict> | Verdict {
   const { data, url: entryUrl } = listed.entry;
   const card = asObject(data ?? artifact?.value);
-  const signatures = asObjects(card.signatures);
-  if (!signatures.some((signature) => "protected" in signature)) return { findings: [] };
+  if (!card.signatures) return { findings: [] };
   const url = data ? documentUrl : (artifact?.url ?? entryUrl);
   const path = `${data ? `${listed.path}/data` : ""}/signatures`;
+  return once(verdictsByCard, card, `${url} ${path}`, () => verifyCard(card, url, path, load));
+}
+
+async function verifyCard(card: JsonObject, url: string | undefined, path: string, load: Load): Promise<Verdict> {
+  const signatures = asObjects(card.signatures);
+  if (!signatures.some((signature) => "protected" in signature)) return { findings: [] };
   const payloads = payloadsOfCard(card);
   const findings = tooMany(signatures.length, path);
   const outcomes: Signature[] = [];
@@ -157,4 +166,16 @@ function tooMany(count: number, path: string): Finding[] {
 
 function pathOf(claim: SignedClaim): string {
   return `${claim.path}/signature`;
+}
+
+function once<Owner extends object, T>(
+  results: WeakMap<Owner, Map<string, T>>,
+  owner: Owner,
+  key: string,
+  work: () => T,
+): T {
+  const known = results.get(owner) ?? new Map<string, T>();
+  const result = known.get(key) ?? work();
+  results.set(owner, known.set(key, result));
+  return result;
 }

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { AgentCard, generateAgentCardSignature } from "@a2a-js/sdk";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { verifyEntry } from "#crawler/trust/verify";
 import { DEFAULT_LIMITS } from "#protocol/limits";
 import { readManifest } from "#protocol/manifest";
@@ -333,6 +333,20 @@ describe("an A2A card", () => {
     expect(copied).toMatchObject({ signature: "unverifiable", loaded: [] });
     const ownKey = { jwk: stranger.publicKey.export({ format: "jwk" }), kid: "inside" };
     expect((await verifyCard(signedCard(ownKey, stranger.privateKey))).signature).toBe("unverifiable");
+  });
+
+  test("is verified once, however many entries point to it", async () => {
+    const entries = ["a", "b", "c"].map((name) => ({
+      ...entry,
+      identifier: `${IDENTIFIER}-${name}`,
+      url: "/agent.json",
+    }));
+    const artifact = { value: signedCard({}) };
+    const load = vi.fn(async () => Buffer.from(JSON.stringify(files[KEYS])));
+    for (const listed of readManifest({ entries }, { url: MANIFEST, limits: DEFAULT_LIMITS }).entries) {
+      expect((await verifyEntry({ listed, artifact }, { load, now: NOW })).signature).toBe("verified");
+    }
+    expect(load).toHaveBeenCalledOnce();
   });
 
   test("does not make up for a bad signature on its entry", async () => {

@@ -134,7 +134,8 @@ test("a registry with nothing but a plain list keeps a missing server for the gr
   rows.shift();
   expect((await crawl(SOURCE)).entries).toHaveLength(2);
   clock.time += 31 * DAY;
-  expect((await crawl(SOURCE)).entries).toHaveLength(1);
+  rows.shift();
+  expect((await crawl(SOURCE)).entries).toMatchObject([{ displayName: "example.a/two", version: "1.0.0" }]);
 });
 
 test("an outage keeps everything, obeys Retry-After, and ends with the grace period", async () => {

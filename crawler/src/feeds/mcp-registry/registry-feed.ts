@@ -12,7 +12,7 @@ import { baseUrl } from "../requests.js";
 import type { Feed, FeedRun, Reading } from "../types.js";
 import { RegistryApi } from "./api.js";
 import type { Row } from "./rows.js";
-import { applyDeletions, type Listing, type Servers, sweepMissing, withUpdates } from "./servers.js";
+import { applyDeletions, type Listing, type Servers, sweepMissing, withoutListed, withUpdates } from "./servers.js";
 
 /** The official registry asks to be polled about this often. */
 const POLL_INTERVAL = HOUR;
@@ -48,7 +48,7 @@ async function readRegistry(api: RegistryApi, run: FeedRun): Promise<Reading> {
     const times = [...listing.values()].flat().flatMap(({ updatedAt }) => updatedAt ?? []);
     // A registry that does not know `updated_since` lists everything.
     const isWhole = since === undefined || times.some((updatedAt) => updatedAt < since - OVERLAP);
-    const servers = withUpdates(held, listing, time);
+    const servers = withUpdates(isWhole ? withoutListed(held, listing) : held, listing, time);
     await applyDeletions(servers, listing, api, time);
     if (isWhole) await sweepMissing(servers, listing, api, run);
     // Pages go by name, so a change made while they were read may be on a page already passed.
@@ -59,7 +59,7 @@ async function readRegistry(api: RegistryApi, run: FeedRun): Promise<Reading> {
     if (!(error instanceof FeedError) || error.withdraws || listing.size === 0) throw error;
     findings.add(error.finding);
     findings.add(feedFinding("feed-incomplete", `The reading stopped after ${listing.size} servers.`));
-    return { ...readingOf(withUpdates(held, listing, time), cursor, api, run), isPartial: true, freshForMs: 0 };
+    return { ...readingOf(withUpdates(held, listing, time), cursor, api, run), isPartial: true };
   }
 }
 

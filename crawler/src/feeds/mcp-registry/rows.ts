@@ -1,5 +1,6 @@
 import semver from "semver";
 import { asObject, firstText, isObject, type JsonObject } from "#protocol/json";
+import { timeOf } from "#protocol/repair/values";
 
 const OFFICIAL_META = "io.modelcontextprotocol.registry/official";
 
@@ -21,7 +22,7 @@ export function readRow(item: unknown): Row | undefined {
   const meta = asObject(asObject(wrapper._meta)[OFFICIAL_META]);
   const name = firstText(server.name);
   if (!name || /\p{Cs}/u.test(name)) return undefined;
-  const updatedAt = Date.parse(firstText(meta.updatedAt, meta.publishedAt) ?? "");
+  const updatedAt = Date.parse(timeOf(meta.updatedAt ?? meta.publishedAt) ?? "");
   return {
     name,
     version: firstText(server.version),

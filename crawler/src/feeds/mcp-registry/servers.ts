@@ -31,6 +31,11 @@ export function withUpdates(held: Servers, listing: Listing, time: number): Serv
   return servers;
 }
 
+/** A whole listing has the last word on the servers that it names, even when it names a lower version than before. */
+export function withoutListed(held: Servers, listing: Listing): Servers {
+  return new Map([...held].filter(([name]) => !latestOf(listing.get(name) ?? [])));
+}
+
 /** Replaces each served version that the listing marks deleted by the latest that is left, if any is. */
 export async function applyDeletions(
   servers: Servers,

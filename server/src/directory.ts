@@ -14,8 +14,9 @@ export function localDirectory(
 ): Directory {
   const searcher = { ...parts, limits };
   return {
-    search: async (request) => (await search(searcher, readSearchRequest(request, limits), registryUrl)).body,
-    explore: async (request) => (await explore(searcher, readExploreRequest(request, limits))).body,
+    search: async (request) =>
+      JSON.parse((await search(searcher, readSearchRequest(request, limits), registryUrl)).json),
+    explore: async (request) => JSON.parse((await explore(searcher, readExploreRequest(request, limits))).json),
     lookup: async (identifier, options) => lookUp(searcher.index, identifier, options?.version),
   };
 }

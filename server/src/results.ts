@@ -8,23 +8,41 @@ import { sizeOf, trimToFit } from "./search/trim.js";
 const MOST_OPERATIONS = 5;
 const MOST_INLINE_BYTES = 4096;
 
+/** In UTF-8, for one UTF-16 code unit. */
+const MOST_BYTES_A_UNIT = 3;
+
 /** Where this registry serves the whole entry, or with a suffix such as `/data`, something made from it. */
 export function entryUrl(registryUrl: string, entry: Pick<Entry, "identifier" | "version">, suffix = ""): string {
   const query = entry.version === undefined ? "" : `?${new URLSearchParams({ version: entry.version })}`;
   return `${registryUrl}agents/${encodeURIComponent(entry.identifier)}${suffix}${query}`;
 }
 
+/** A result that is already JSON. It had to be written out to be measured, and once is enough. */
+export interface WrittenResult {
+  score: number;
+  json: string;
+}
+
 /** An entry of this registry's own, small enough to go straight into a prompt. */
-export function toResult(hit: Hit, registryUrl: string, { resultBytes }: ApiLimits): SearchResult {
-  const result = withBestOperations(hit, registryUrl);
-  const isDataLarge = result.data !== undefined && sizeOf(result.data) > MOST_INLINE_BYTES;
-  return fitted(isDataLarge ? withDataLinked(result, registryUrl) : result, registryUrl, resultBytes);
+export function toResult(hit: Hit, registryUrl: string, limits: ApiLimits): SearchResult {
+  return JSON.parse(writeResult(hit, registryUrl, limits).json);
+}
+
+export function writeResult(hit: Hit, registryUrl: string, { resultBytes }: ApiLimits): WrittenResult {
+  const { score } = hit;
+  const best = withBestOperations(hit);
+  const entry = best.data && sizeOf(best.data) > MOST_INLINE_BYTES ? withDataLinked(best, registryUrl) : best;
+  // An entry has neither member, and copying it to add them costs as much as writing it.
+  const json = `${JSON.stringify(entry).slice(0, -1)},"score":${score},"source":${JSON.stringify(registryUrl)}}`;
+  if (json.length * MOST_BYTES_A_UNIT <= resultBytes || Buffer.byteLength(json) <= resultBytes) return { score, json };
+  return { score, json: JSON.stringify(fitted({ ...entry, score, source: registryUrl }, registryUrl, resultBytes)) };
 }
 
 /** A peer's entry. It is not stored here, so nothing can be linked, and one that cannot be made to fit is left out. */
-export function toPeerResult(hit: Hit, source: string, { resultBytes }: ApiLimits): SearchResult | undefined {
-  const result = withBestOperations(hit, source);
-  return sizeOf(result) <= resultBytes ? result : trimToFit(result, resultBytes);
+export function writePeerResult(hit: Hit, source: string, { resultBytes }: ApiLimits): WrittenResult | undefined {
+  const whole = { ...withBestOperations(hit), score: hit.score, source };
+  const result = sizeOf(whole) <= resultBytes ? whole : trimToFit(whole, resultBytes);
+  return result && { score: hit.score, json: JSON.stringify(result) };
 }
 
 /** The entry itself when it fits, else as much of it as does. */
@@ -34,13 +52,12 @@ export function fitted<T extends IndexedEntry>(entry: T, registryUrl: string, by
   return trimToFit(linked, bytes) ?? pointerTo(entry, registryUrl);
 }
 
-function withBestOperations({ entry, score, matchingOperations }: Hit, source: string): SearchResult & IndexedEntry {
-  const result = { ...entry, score, source };
+function withBestOperations({ entry, matchingOperations }: Hit): IndexedEntry {
   // When the match lies elsewhere in the entry, the first operations still show how to call it.
   const kept = Math.min(matchingOperations || MOST_OPERATIONS, MOST_OPERATIONS);
   const { operations } = entry.ardex;
-  if (operations && operations.length > kept) result.ardex = { ...entry.ardex, operations: operations.slice(0, kept) };
-  return result;
+  if (!operations || operations.length <= kept) return entry;
+  return { ...entry, ardex: { ...entry.ardex, operations: operations.slice(0, kept) } };
 }
 
 function withDataLinked<T extends IndexedEntry>(entry: T, registryUrl: string): T {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { isBlocked, refusalOf } from "#protocol/admission";
-import type { Query, SearchResult } from "#protocol/api";
+import type { Query } from "#protocol/api";
 import type { Entry } from "#protocol/entry";
-import { toPeerResult } from "../results.js";
+import { type WrittenResult, writePeerResult } from "../results.js";
 import type { Services } from "../services.js";
 import { readPeerEntry } from "./peer-entry.js";
 import { PEER_PAGE_SIZE } from "./peer-request.js";
@@ -19,7 +19,7 @@ const TAKEN_ON_TRUST = 3;
 export interface Candidate {
   /** Equal for duplicates, whichever peer or page they come from. */
   key: string;
-  result: SearchResult;
+  result: WrittenResult;
 }
 
 export interface PeerPage {
@@ -51,7 +51,7 @@ export function candidatesOf(
     if ([url, source].some((place) => isBlocked(blocks, entry.identifier, place))) return [];
     // The local entry wins even where it does not match, or a peer could reword what a publisher said.
     if (index.versions(entry.identifier).length > 0) return [];
-    const result = toPeerResult({ ...hit, score }, source, settings.limits);
+    const result = writePeerResult({ ...hit, score }, source, settings.limits);
     return result ? [{ key: keyOf(entry, query), result }] : [];
   });
   return { candidates, isPastRelevance: hits.every((hit) => hit?.score === 0) };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Query, Referral, SearchResult } from "#protocol/api";
+import type { Query, Referral } from "#protocol/api";
 import { messageOf } from "#protocol/json";
+import type { WrittenResult } from "../results.js";
 import { MOST_PEER_PAGES, type PeerPosition, type Position } from "../search/position.js";
 import type { Services } from "../services.js";
 import { type Candidate, candidatesOf, KEY_LENGTH } from "./candidates.js";
@@ -14,14 +15,14 @@ const FINISHED: PeerPosition = { page: MOST_PEER_PAGES };
 interface OwnPage {
   query: Query & { text: string };
   /** This registry's next `pageSize` results, and whether it has more after them. */
-  own: SearchResult[];
+  own: WrittenResult[];
   more: boolean;
   from: Position;
   pageSize: number;
 }
 
 interface MergedPage {
-  results: SearchResult[];
+  results: WrittenResult[];
   next?: Position;
   outcomes: PeerOutcome[];
 }
@@ -93,7 +94,7 @@ export function createFederation(services: Services, observe: (outcome: PeerOutc
 function mergeOffers({ own, more, from, pageSize }: OwnPage, offers: Offer[]): MergedPage {
   const seen = new Set(from.seen?.match(new RegExp(`.{${KEY_LENGTH}}`, "g")));
   const waiting = offers.flatMap(({ candidates }) => candidates).sort((a, b) => b.result.score - a.result.score);
-  const results: SearchResult[] = [];
+  const results: WrittenResult[] = [];
   let ownTaken = 0;
   while (results.length < pageSize) {
     const [local, remote] = [own[ownTaken], waiting.find(({ key }) => !seen.has(key))];

@@ -12,9 +12,13 @@ export const COMMON_HEADERS: HeaderValues = {
 
 const JSON_HEADERS: HeaderValues = { "content-type": "application/json", ...COMMON_HEADERS };
 
-/** Not `c.json`: with a plain object, the Node adapter writes the headers without building a `Headers`. */
 export function json(body: unknown, status = 200, headers?: HeaderValues): Response {
-  return new Response(JSON.stringify(body), { status, headers: { ...JSON_HEADERS, ...headers } });
+  return writtenJson(JSON.stringify(body), status, headers);
+}
+
+/** Not `c.body`: given a plain object, the Node adapter writes the headers without building a `Headers`. */
+export function writtenJson(text: string, status: number, headers?: HeaderValues): Response {
+  return new Response(text, { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
 export function noContent(headers?: HeaderValues): Response {

@@ -3,7 +3,7 @@ import { EXPLORE_REQUEST, readExploreRequest, readSearchRequest, SEARCH_REQUEST 
 import { federationHeader } from "../federation/peer.js";
 import { readJson } from "../http/body.js";
 import { registryUrlOf } from "../http/registry-url.js";
-import { type HeaderValues, json } from "../http/respond.js";
+import { type HeaderValues, writtenJson } from "../http/respond.js";
 import type { Route } from "../http/route.js";
 import type { Metrics } from "../metrics.js";
 import { type Answer, explore, type Searcher, search } from "../search/search.js";
@@ -12,12 +12,12 @@ import type { ServerSettings } from "../services.js";
 export function searchRoutes(searcher: Searcher, settings: ServerSettings, metrics: Metrics): Route[] {
   const { limits } = settings;
 
-  function respond({ body, mode, peers }: Answer<unknown>): Response {
+  function respond({ json, mode, peers }: Answer): Response {
     const headers: HeaderValues = {};
     if (mode) headers["ardex-search-mode"] = mode;
     if (mode === "lexical") metrics.observeFallback();
     if (peers?.length) headers["ardex-federation"] = federationHeader(peers);
-    return json(body, 200, headers);
+    return writtenJson(json, 200, headers);
   }
 
   return [

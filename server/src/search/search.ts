@@ -1,10 +1,10 @@
 import type { ExploreRequest, ExploreResponse } from "#client/types";
-import type { SearchRequest, SearchResponse } from "#protocol/api";
+import type { SearchRequest } from "#protocol/api";
 import type { ApiLimits } from "#protocol/limits";
 import { DEFAULT_PAGE_SIZE } from "../api/requests.js";
 import type { Federation } from "../federation/federation.js";
 import type { PeerOutcome } from "../federation/peer.js";
-import { toResult } from "../results.js";
+import { writeResult } from "../results.js";
 import type { Services } from "../services.js";
 import { type Position, positionOf, tokenFor } from "./position.js";
 import { embedQuery } from "./rank.js";
@@ -16,18 +16,14 @@ export interface Searcher extends Pick<Services, "index" | "log" | "embedQuery">
 }
 
 /** The body, and what ARD leaves no room for in it. */
-export interface Answer<Body> {
-  body: Body;
+export interface Answer {
+  json: string;
   /** Present when the operator has a model. */
   mode?: "hybrid" | "lexical";
   peers?: PeerOutcome[];
 }
 
-export async function search(
-  searcher: Searcher,
-  request: SearchRequest,
-  registryUrl: string,
-): Promise<Answer<SearchResponse>> {
+export async function search(searcher: Searcher, request: SearchRequest, registryUrl: string): Promise<Answer> {
   const { index, limits, federation } = searcher;
   const { query, pageSize = DEFAULT_PAGE_SIZE, federation: reach = "auto" } = request;
   const from = positionOf(request);
@@ -35,25 +31,30 @@ export async function search(
   const mode = modeOf(searcher, vector);
   // Before any peer is asked, so that a filter that cannot be used goes no further.
   const { hits, more } = index.search(query, { limit: pageSize, offset: from.offset, vector });
-  const own = hits.map((hit) => toResult(hit, registryUrl, limits));
+  const own = hits.map((hit) => writeResult(hit, registryUrl, limits));
   const merged =
     reach === "auto" && federation?.hasPeers ? await federation.merge({ query, own, more, from, pageSize }) : undefined;
   const next: Position | undefined = merged ? merged.next : more ? { offset: from.offset + own.length } : undefined;
 
-  const body: SearchResponse = { results: merged?.results ?? own };
-  if (reach === "referrals") body.referrals = federation?.referrals(query.text, registryUrl) ?? [];
-  if (next) body.pageToken = tokenFor(request, mode === "lexical" ? { ...next, lexical: true } : next);
-  return { body, mode, peers: merged?.outcomes };
+  const members = [`"results":[${(merged?.results ?? own).map(({ json }) => json).join(",")}]`];
+  if (reach === "referrals") {
+    members.push(`"referrals":${JSON.stringify(federation?.referrals(query.text, registryUrl) ?? [])}`);
+  }
+  if (next) members.push(`"pageToken":"${tokenFor(request, mode === "lexical" ? { ...next, lexical: true } : next)}"`);
+  return { json: `{${members.join(",")}}`, mode, peers: merged?.outcomes };
 }
 
-export async function explore(searcher: Searcher, request: ExploreRequest): Promise<Answer<ExploreResponse>> {
+export async function explore(searcher: Searcher, request: ExploreRequest): Promise<Answer> {
   const { text, ...rest } = request.query ?? {};
   const query = text?.trim() ? { ...rest, text } : undefined;
   const vector = query && (await embedQuery(searcher, query.text));
   const { facets } = searcher.index.facets(query ?? rest, request.resultType.facets, vector);
-  return { body: { resultType: "facets", facets }, mode: query && modeOf(searcher, vector) };
+  return {
+    json: JSON.stringify({ resultType: "facets", facets } satisfies ExploreResponse),
+    mode: query && modeOf(searcher, vector),
+  };
 }
 
-function modeOf(searcher: Searcher, vector: Float32Array | undefined): Answer<unknown>["mode"] {
+function modeOf(searcher: Searcher, vector: Float32Array | undefined): Answer["mode"] {
   return searcher.embedQuery && (vector ? "hybrid" : "lexical");
 }

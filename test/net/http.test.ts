@@ -68,6 +68,11 @@ describe("a request", () => {
     await vi.waitFor(() => expect(site.connections().open).toBe(0), SLOW_MACHINE);
   });
 
+  test("fails alone when its own reader throws", async () => {
+    const { get } = await openNetwork({ "a.example/": reply(200, { "content-encoding": "gzip" }, gzipSync("text")) });
+    await expect(get("https://a.example/", { enough: () => JSON.parse("{") })).rejects.toThrow("JSON");
+  });
+
   test("ends at its deadline when the body drips", async () => {
     const { get } = await openNetwork({ "a.example/": drip(200) });
     await expect(get("https://a.example/", { timeoutMs: 300 })).rejects.toMatchObject({ failure: "timeout" });

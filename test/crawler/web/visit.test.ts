@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { getEventListeners } from "node:events";
+import { describe, expect, test, vi } from "vitest";
 import { findingForStatus } from "#crawler/web/findings";
 import { type Handler, type Page, reply } from "#fixtures/loopback/pages";
 import { DEFAULT_LIMITS } from "#protocol/limits";
@@ -129,6 +130,13 @@ describe("pace", () => {
       404,
       "paused crawl-delay",
     ]);
+  });
+
+  test("requests leave nothing behind on a signal that lives for a year", async () => {
+    const { signal } = new AbortController();
+    const one = await (await openWeb({}, { delayMs: 1 })).visit("a.example", "typed", signal);
+    await Promise.all([outcomeOf(one, `${A}/one`), outcomeOf(one, `${A}/two`)]);
+    await vi.waitFor(() => expect(getEventListeners(signal, "abort")).toEqual([]));
   });
 
   test("an abort ends the wait, and frees the host", async () => {

@@ -43,6 +43,8 @@ function openStream({ visit, url, limits }: McpServer): Stream {
   const closing = new AbortController();
   const waiting = new Map<unknown, (reply: JsonObject) => void>();
   let streamUrl = url;
+  // A server may not have Ardex post to another origin.
+  let strayed = false;
   let onPostUrl = (_url: string): void => {};
   const postUrl = new Promise<string>((resolve) => {
     onPostUrl = resolve;
@@ -57,8 +59,6 @@ function openStream({ visit, url, limits }: McpServer): Stream {
     const reply = replyIn(data, limits);
     if (reply) waiting.get(reply.id)?.(reply);
   });
-  // A server may not have Ardex post to another origin.
-  let strayed = false;
   const enough = (body: Uint8Array, head: HttpHead): boolean => {
     if (!isEventStream(head)) return head.status < 300;
     streamUrl = head.url;

@@ -35,11 +35,11 @@ export async function readToolPages(
     } catch (failure) {
       if (!(failure instanceof McpFailure)) throw failure;
       const verdict = await plainVerdict(visit, url, failure.exchanged.answer);
-      // A server that has spoken JSON-RPC is alive, and its own error says more than a later 405.
+      if (verdict === "auth-required" || verdict === "unknown") return { verdict, failure };
+      // A server's own JSON-RPC error says more than a later generation's 405 or time-out.
       const telling = earlier && !failure.exchanged.reply ? earlier : failure;
-      if (verdict && !(earlier && isAlive(earlier) && verdict === "down")) return { verdict, failure };
       const [next, ...rest] = later;
-      if (next && !verdict) return attempt(next, rest, telling);
+      if (next && verdict !== "down") return attempt(next, rest, telling);
       return { verdict: isAlive(telling) ? "up" : "down", failure: telling };
     }
   }

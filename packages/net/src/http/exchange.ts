@@ -103,8 +103,13 @@ export class Exchange implements Dispatcher.DispatchHandler {
       this.buffer = Buffer.concat([this.buffer.subarray(0, this.length)], room);
     }
     this.length += kept.copy(this.buffer, this.length);
-    if (this.request.enough?.(this.buffer.subarray(0, this.length), this.head)) this.finish();
-    else if (kept.length < chunk.length) this.overflow();
+    try {
+      if (this.request.enough?.(this.buffer.subarray(0, this.length), this.head)) this.finish();
+      else if (kept.length < chunk.length) this.overflow();
+    } catch (error) {
+      // Thrown from a decoder's event, it would end the process.
+      this.fail(error);
+    }
   }
 
   private overflow(): void {

@@ -2,6 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createCrawl } from "#crawler/crawl";
+import { probeHealth } from "#crawler/live/health";
 import { createWeb } from "#crawler/web/web";
 import { type DemoPublishers, startDemoPublishers } from "#fixtures/demo/publishers";
 import { createNetwork } from "#net/network";
@@ -272,4 +273,17 @@ test.each([
     expect((await client.callTool({ name, arguments: given })).structuredContent).toMatchObject(given);
   }
   await client.close();
+});
+
+test("every endpoint answers a health probe, but for the untidy publisher's", async () => {
+  const visit = createWeb({ network, delayMs: 0, limits, now: Date.now }).visitWith({});
+  const endpoints = snapshots.flatMap(({ entries }) => entries.flatMap(({ ardex }) => ardex.endpoints ?? []));
+  const probed = endpoints.filter(({ url }) => url?.startsWith("https:"));
+  const readings = await Promise.all(probed.map(async (one) => [one.url, await probeHealth(visit, one, limits)]));
+  expect(Object.fromEntries(readings.filter(([, health]) => health !== "up"))).toEqual({
+    "https://ledgerly.example/invoicing": "auth-required",
+    "https://pixelmill.example/mcp": "down",
+    "https://vaultpay.example/mcp": "auth-required",
+    "https://wayfarer.example/a2a/flights": "auth-required",
+  });
 });

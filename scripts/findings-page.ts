@@ -1,0 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { findingsGuide } from "./findings-guide.js";
+
+// This file runs from dist/scripts.
+writeFileSync(new URL("../../docs/findings.md", import.meta.url), findingsGuide());

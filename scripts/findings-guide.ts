@@ -40,7 +40,8 @@ function row([code, { severity, repaired, refusedByStrict, meaning, fix }]: [str
   return `| \`${code}\` | ${marks} | ${plain(meaning)} | ${plain(fix)} |`;
 }
 
-/** Findings are plain text, in which Markdown must find no markup. */
+/** Apart from code spans, findings are plain text, in which Markdown must find no markup. */
 function plain(text: string): string {
-  return text.replace(/[\\`*_<[|]/g, "\\$&");
+  const pieces = text.split(/(`[^`]+`)/);
+  return pieces.map((piece, place) => piece.replace(place % 2 ? /\|/g : /[\\`*_<[|$]/g, "\\$&")).join("");
 }

@@ -278,7 +278,7 @@ test.each([
 test("every endpoint answers a health probe, but for the untidy publisher's", async () => {
   const visit = createWeb({ network, delayMs: 0, limits, now: Date.now }).visitWith({});
   const endpoints = snapshots.flatMap(({ entries }) => entries.flatMap(({ ardex }) => ardex.endpoints ?? []));
-  const probed = endpoints.filter(({ url }) => url?.startsWith("https:"));
+  const probed = endpoints.filter(({ url }) => url);
   const readings = await Promise.all(probed.map(async (one) => [one.url, await probeHealth(visit, one, limits)]));
   expect(Object.fromEntries(readings.filter(([, health]) => health !== "up"))).toEqual({
     "https://ledgerly.example/invoicing": "auth-required",

@@ -1,7 +1,12 @@
 import { expect, test } from "vitest";
 import { DAY, MINUTE } from "#protocol/time";
 import type { Setup } from "../support/services.js";
-import { bearer, fakeClock, serve } from "./support.js";
+import { bearer, fakeClock, many, serve } from "./support.js";
+
+function emptySnapshot(source: string, time: number) {
+  const report = { source, outcome: "empty" as const, entries: 0, probes: [], findings: [] };
+  return { source, time, documents: [], entries: [], report };
+}
 
 async function open(setup?: Setup) {
   const registry = await serve(setup);
@@ -92,14 +97,23 @@ test("the queue is bounded, even against submissions that arrive together", asyn
   expect((await submit({ domain: (await known())[0] })).status).toBe(202);
 });
 
+test("the submitted domains that are kept are bounded too", async () => {
+  const { submit, services } = await open({ settings: { submissionQueue: 1 } });
+  for (const source of many(100, (at) => `p${at}.example`)) {
+    await services.store.apply(emptySnapshot(source, Date.now()), { addedBy: "submitted" });
+  }
+  expect((await submit({ domain: "late.example" })).status).toBe(403);
+  await services.store.remove("p0.example");
+  expect((await submit({ domain: "late.example" })).status).toBe(202);
+});
+
 test("submitting again hurries a source only if it was not just crawled", async () => {
   const clock = fakeClock();
   const { submit, services } = await open({ services: { now: clock.now } });
-  const report = { source: "a.example", outcome: "empty" as const, entries: 0, probes: [], findings: [] };
-  await services.store.apply(
-    { source: "a.example", time: clock.time, documents: [], entries: [], report },
-    { addedBy: "seeded", schedule: { nextAt: clock.time + DAY, intervalMs: DAY, failures: 0 } },
-  );
+  await services.store.apply(emptySnapshot("a.example", clock.time), {
+    addedBy: "seeded",
+    schedule: { nextAt: clock.time + DAY, intervalMs: DAY, failures: 0 },
+  });
   clock.time += MINUTE;
   expect([(await submit({ domain: "a.example" })).status, await services.store.due(5)]).toEqual([202, []]);
   clock.time += 5 * MINUTE;

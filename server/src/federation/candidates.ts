@@ -22,7 +22,7 @@ export interface Candidate {
   result: WrittenResult;
 }
 
-export interface PeerPage {
+interface PeerPage {
   url: string;
   results: unknown[];
   /** Which of the peer's pages this is, from 0. */

@@ -14,6 +14,9 @@ const SUBMISSIONS = { limit: 20, windowMs: 10 * MINUTE, what: "submissions" };
 const LEAST_TIME_BETWEEN_CRAWLS_MS = 5 * MINUTE;
 const LONGEST_NAME = 2000;
 
+/** A submitted domain is crawled for good, so bounding the queue alone would not bound the work. */
+const MOST_KEPT_A_QUEUE_PLACE = 100;
+
 /** On these, one account owns every path of its host. */
 const ACCOUNT_HOSTS = ["github.io", "gitlab.io"];
 
@@ -32,7 +35,11 @@ export function createSubmit(services: Services): Submit {
   async function admitNew(source: string): Promise<void> {
     const ahead = admitting++;
     try {
-      if ((await store.countAdded("submitted")).queued + ahead >= settings.submissionQueue) {
+      const { total, queued } = await store.countAdded("submitted");
+      if (total + ahead >= settings.submissionQueue * MOST_KEPT_A_QUEUE_PLACE) {
+        throw new ApiError(403, "this registry holds all the submitted domains that it takes: ask its operator");
+      }
+      if (queued + ahead >= settings.submissionQueue) {
         const headers = { "retry-after": "300" };
         throw new ApiError(429, "the queue of submitted domains is full: retry later", { headers });
       }

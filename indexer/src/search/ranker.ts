@@ -9,7 +9,7 @@ import { CUTOFF, EXACT_IDENTIFIER, EXACT_NAME, scoreOf } from "./rank/formula.js
 import { indexOperations, withBestOperationsFirst } from "./rank/operations.js";
 import { type Plan, planQuery } from "./rank/plan.js";
 import { Scorer, type Tops } from "./rank/scorer.js";
-import { type Ranked, topRanked } from "./rank/top.js";
+import { type Accepts, type Ranked, topRanked } from "./rank/top.js";
 import type { Allows } from "./selection.js";
 import type { Hit, Hits, SearchOptions } from "./types.js";
 
@@ -20,7 +20,7 @@ interface Scored {
   /** Whether a row passes the cutoff and the filter. */
   matches: Allows;
   /** And is not folded under another. */
-  isResult: Allows;
+  isResult: Accepts;
 }
 
 const MOST_FOLDED_NAMED = 20;
@@ -37,7 +37,7 @@ export class Ranker {
   search(mirror: Mirror, text: string, allows: Allows, options: SearchOptions): Hits {
     const { limit, offset = 0 } = options;
     const scored = this.#score(mirror, text, allows, options.vector);
-    const ranked = topRanked(this.#scorer, mirror.rows, scored.isResult, offset + limit + 1);
+    const ranked = topRanked(this.#scorer.matches, mirror.rows, scored.isResult, offset + limit + 1);
     const hits = ranked.slice(offset, offset + limit).map((one) => this.#hitOf(mirror, scored, one, options.explain));
     return { hits, more: ranked.length > offset + limit };
   }
@@ -45,13 +45,18 @@ export class Ranker {
   /** The slots of everything that `search` would page through, in no order. */
   results(mirror: Mirror, text: string, allows: Allows, vector?: Float32Array): Int32Array {
     const { isResult } = this.#score(mirror, text, allows, vector);
-    return this.#scorer.slots.subarray(0, this.#scorer.count).filter(isResult);
+    const { slots, values, count } = this.#scorer.matches;
+    const results = new Int32Array(count);
+    let kept = 0;
+    for (let at = 0; at < count; at++)
+      if (isResult(slots[at] as number, values[at] as number)) results[kept++] = slots[at] as number;
+    return results.subarray(0, kept);
   }
 
   judge(mirror: Mirror, text: string, entries: IndexedEntry[]): Hit[] {
     const judged = entries.map((entry) => ({ entry, analysis: analyseEntry(entry) }));
     const plan = planQuery(text, mirror, new Set(judged.flatMap(({ analysis }) => [...analysis.strengths.keys()])));
-    const tops = this.#scorer.score(plan, mirror.rows);
+    const tops = this.#scorer.score(plan, mirror.rows, CUTOFF);
     const name = plainName(text);
     return judged.map(({ entry, analysis }) => {
       const isExact = entry.identifier === text.trim() || (name !== "" && plainName(entry.displayName) === name);
@@ -64,22 +69,25 @@ export class Ranker {
     const { rows, folds, versions } = mirror;
     const scorer = this.#scorer;
     const plan = planQuery(text, mirror);
-    const tops = scorer.score(plan, rows);
+    const tops = scorer.score(plan, rows, CUTOFF);
     const meanings = new Map<number, number>();
     const name = plainName(text);
-    if (name) for (const slot of rows.slotsOf(this.#selectNamed.all(name))) scorer.add(slot, EXACT_NAME);
-    if (name.startsWith("urn:")) for (const slot of versions.of(text.trim())) scorer.add(slot, EXACT_IDENTIFIER);
-    const matchOf = scorer.matches;
-    const matches = (slot: number): boolean => (matchOf[slot] as number) >= CUTOFF && allows(slot);
-    const isResult = (slot: number): boolean =>
-      matches(slot) && ((matchOf[slot] as number) >= EXACT_IDENTIFIER || !folds.isFolded(slot, matches));
+    if (name) for (const slot of rows.slotsOf(this.#selectNamed.all(name))) scorer.matches.add(slot, EXACT_NAME);
+    if (name.startsWith("urn:"))
+      for (const slot of versions.of(text.trim())) scorer.matches.add(slot, EXACT_IDENTIFIER);
+    const matches = (slot: number): boolean => allows(slot) && scorer.matches.of(slot) >= CUTOFF;
+    const isResult = (slot: number, match: number): boolean =>
+      allows(slot) && match >= CUTOFF && (match >= EXACT_IDENTIFIER || !folds.isFolded(slot, matches));
     return { plan, tops, meanings, matches, isResult };
   }
 
   #hitOf({ bodies, folds, rows }: Mirror, scored: Scored, { slot, match, copiesAbove }: Ranked, explains = false): Hit {
     const { entry, operations } = bodies.forResult(slot);
     const hit: Hit = { ...withBestOperationsFirst(entry, operations, scored.plan), score: scoreOf(match) };
-    const weaker = folds.foldedUnder(slot, (other) => scored.matches(other) && !scored.isResult(other));
+    const weaker = folds.foldedUnder(
+      slot,
+      (other) => scored.matches(other) && this.#scorer.matches.of(other) < EXACT_IDENTIFIER,
+    );
     if (weaker.length > 0) {
       const named = weaker
         .sort((one, other) => (rows.ties[one] as number) - (rows.ties[other] as number))
@@ -91,7 +99,7 @@ export class Ranker {
       hit.explanation = explain(entry, {
         earnings: appraise(analyseEntry(entry), scored.plan, scored.tops, rows),
         meaning: scored.meanings.get(slot) ?? 0,
-        match: this.#scorer.matches[slot] as number,
+        match: this.#scorer.matches.of(slot),
         finalMatch: match,
         copiesAbove,
       });

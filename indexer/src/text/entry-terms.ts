@@ -11,6 +11,8 @@ export interface Analysis {
 interface Field {
   texts: string[];
   weight: number;
+  /** How many uses of one term can count. */
+  uses: number;
 }
 
 export const WORD_STRENGTH = 2;
@@ -18,14 +20,12 @@ export const MOST_STRENGTH = 15;
 const NAME = 4;
 const DETAIL = 1;
 const LONGEST_TEXT = 10_000;
+/** A word used again within this many terms is being repeated, not used. */
+const ECHO_DISTANCE = 2;
 
 /** The term for two words side by side. */
 export function pairOf(first: string, second: string): string {
   return `&${first}&${second}`;
-}
-
-export function isPair(term: string): boolean {
-  return term.startsWith("&");
 }
 
 export function analyseEntry(entry: IndexedEntry): Analysis {
@@ -40,20 +40,24 @@ export function textsOf(entry: IndexedEntry): string[] {
 function fieldsOf(entry: IndexedEntry): Field[] {
   const operations = entry.ardex.operations ?? [];
   return [
-    { weight: NAME, texts: [entry.displayName] },
-    { weight: WORD_STRENGTH, texts: [entry.description, entry.representativeQueries].flatMap(asTexts) },
-    { weight: WORD_STRENGTH, texts: [entry.tags, entry.capabilities].flatMap(asTexts) },
-    { weight: WORD_STRENGTH, texts: operations.map(({ name }) => name) },
-    { weight: WORD_STRENGTH, texts: operations.flatMap(describingTexts) },
-    { weight: DETAIL, texts: operations.flatMap(parameterTexts) },
+    { weight: NAME, uses: 1, texts: [entry.displayName] },
+    { weight: WORD_STRENGTH, uses: 3, texts: asTexts(entry.description) },
+    {
+      weight: WORD_STRENGTH,
+      uses: 1,
+      texts: [entry.representativeQueries, entry.tags, entry.capabilities].flatMap(asTexts),
+    },
+    { weight: WORD_STRENGTH, uses: 4, texts: operations.map(({ name }) => name) },
+    { weight: WORD_STRENGTH, uses: 6, texts: operations.flatMap(describingTexts) },
+    { weight: DETAIL, uses: 6, texts: operations.flatMap(parameterTexts) },
   ];
 }
 
 export function analyseOperation(operation: Operation): Analysis {
   return analyse([
-    { weight: NAME, texts: [operation.name] },
-    { weight: WORD_STRENGTH, texts: describingTexts(operation) },
-    { weight: DETAIL, texts: parameterTexts(operation) },
+    { weight: NAME, uses: 1, texts: [operation.name] },
+    { weight: WORD_STRENGTH, uses: 3, texts: describingTexts(operation) },
+    { weight: DETAIL, uses: 3, texts: parameterTexts(operation) },
   ]);
 }
 
@@ -66,29 +70,46 @@ function parameterTexts({ parameters, inputSchema }: Operation): string[] {
   return [parameters, ...properties.flatMap((property) => [property.description, property.enum])].flatMap(asTexts);
 }
 
-/** A term counts once a field while every word adds to the length, so repeating one can only cost rank. */
+/** Every word adds to the length, but a term counts again only between new neighbours. So repeating costs rank. */
 function analyse(fields: Field[]): Analysis {
   const strengths = new Map<string, number>();
   const seen = new Set<string>();
   let length = 0;
-  for (const { texts, weight } of fields) {
-    const terms = new Set<string>();
+  for (const { texts, weight, uses } of fields) {
+    const counts = new Map<string, number>();
+    const use = (term: string, isFresh: boolean): void => {
+      const count = counts.get(term) ?? 0;
+      if (count > 0 && (!isFresh || count === uses)) return;
+      counts.set(term, count + 1);
+      strengths.set(term, Math.min(MOST_STRENGTH, (strengths.get(term) ?? 0) + weight));
+    };
     for (const text of texts) {
       if (seen.has(text)) continue;
       seen.add(text);
-      let before: string | undefined;
+      const terms: string[] = [];
       for (const word of wordsOf(text.slice(0, LONGEST_TEXT))) {
-        for (const term of word.terms) {
-          terms.add(term);
-          if (before && weight > DETAIL) strengths.set(pairOf(before, term), WORD_STRENGTH);
-          before = term;
-        }
-        if (word.whole) terms.add(word.whole);
-        for (const character of word.characters ?? []) terms.add(character);
-        length += weight * word.terms.length;
+        for (const term of word.terms) terms.push(term);
+        for (const term of word.characters ?? []) use(term, false);
+        if (word.whole) use(word.whole, false);
+      }
+      length += weight * terms.length;
+      let followsNewPair = true;
+      for (const [at, term] of terms.entries()) {
+        const next = terms[at + 1];
+        const pair = next && pairOf(term, next);
+        const startsNewPair = !pair || !strengths.has(pair);
+        use(term, followsNewPair && startsNewPair && !isEcho(terms, at));
+        if (pair) strengths.set(pair, WORD_STRENGTH);
+        followsNewPair = startsNewPair;
       }
     }
-    for (const term of terms) strengths.set(term, Math.min(MOST_STRENGTH, (strengths.get(term) ?? 0) + weight));
   }
   return { strengths, length };
+}
+
+function isEcho(terms: string[], at: number): boolean {
+  for (let distance = 1; distance <= ECHO_DISTANCE; distance++) {
+    if (terms[at + distance] === terms[at] || (at >= distance && terms[at - distance] === terms[at])) return true;
+  }
+  return terms.length === 1;
 }

@@ -50,7 +50,7 @@ export class Terms {
     return this.#postings.fullness;
   }
 
-  /** Only live rows, so its size is the term's document frequency. */
+  /** Ascending, and only live rows, so its size is the term's document frequency. */
   postings(term: string): IntList {
     const postings = this.#postings.obtain(term, this.#loadPostings);
     if (postings.deadCount !== this.#rows.deadCount) this.#dropDead(postings);
@@ -76,10 +76,12 @@ export class Terms {
   readonly #loadPostings = (term: string): Postings => {
     const postings = new Postings();
     postings.deadCount = this.#rows.deadCount;
-    for (const [token, list] of this.#readPostings.all(...termRange(term))) {
+    const lists = this.#readPostings.all(...termRange(term));
+    for (const [token, list] of lists) {
       const strength = strengthOfToken(token);
       this.#rows.visitList(list, (slot) => postings.push((slot << STRENGTH_BITS) | strength));
     }
+    if (lists.length > 1) postings.items.subarray(0, postings.size).sort();
     return postings;
   };
 

@@ -2,11 +2,12 @@ import type { Analysis } from "../../text/entry-terms.js";
 import { lengthCode, lengthOfCode, type Rows } from "../memory/rows.js";
 import { averageLength, clauseFactor, impactOf, mixOf } from "./formula.js";
 import type { Plan, Planned } from "./plan.js";
+import type { Asked } from "./query-words.js";
 import type { Tops } from "./scorer.js";
 
 /** What one asked term earned, and the entry's term that earned most of it. */
 export interface Earning {
-  asked: Planned;
+  asked: Asked;
   term: string;
   match: number;
 }
@@ -14,8 +15,8 @@ export interface Earning {
 /** The scorer's result for one entry, term by term. The entry need not be in the index. */
 export function appraise({ strengths, length }: Analysis, plan: Plan, tops: Tops, rows: Rows): Earning[] {
   const relativeLength = lengthOfCode(lengthCode(length)) / averageLength(rows);
-  const earn = (asked: Planned): Earning[] => {
-    const found = asked.variants
+  const earn = ({ asked, variants }: Planned): Earning[] => {
+    const found = variants
       .filter(({ term }) => strengths.has(term))
       .map(({ term, worth }) => ({ asked, term, match: worth * impactOf(strengths.get(term) ?? 0, relativeLength) }))
       .sort((one, other) => other.match - one.match);

@@ -3,7 +3,7 @@ import type { Rows } from "../memory/rows.js";
 
 // A match is a share of the query: 1 when an entry of average length has each word once.
 
-const K1 = 1.5;
+const K1 = 1.7;
 const B = 0.6;
 const TYPICAL_LENGTH = 60;
 const CLAUSE_SHARE = 0.5;

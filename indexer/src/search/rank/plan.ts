@@ -12,7 +12,8 @@ export interface Variant {
   postings: IntList;
 }
 
-export interface Planned extends Asked {
+export interface Planned {
+  asked: Asked;
   variants: Variant[];
 }
 
@@ -24,50 +25,62 @@ const UNRELATED_COSINE = 0.3;
 const PREFIX_WEIGHT = 0.8;
 const MOST_PREFIXED = 12;
 const MOST_EXPANDED_WORDS = 48;
+/**
+ * A variant is scored only if it is in fewer rows than its worth, times these. In a large index that leaves out the
+ * common and distant ones, which are most of the postings and hardly change the order.
+ */
+const AFFORDABLE_ROWS = 5000;
+const AFFORDABLE_SHARE = 0.3;
 
 /** `strangers` are terms of entries outside the index, which would be in its vocabulary if they were indexed. */
-export function planQuery(text: string, mirror: Mirror, strangers: ReadonlySet<string> = new Set()): Plan {
+export function planQuery(text: string, mirror: Mirror, strangers?: ReadonlySet<string>): Plan {
   const { terms, rows } = mirror;
-  const isKnown = (term: string): boolean => strangers.has(term) || terms.postings(term).size > 0;
-  const idf = (postings: IntList): number => Math.log((rows.liveCount + 51) / (Math.max(1, postings.size) + 0.5));
-  const clauses = new Map<number, Planned[]>();
+  const isKnown = (term: string): boolean => strangers?.has(term) || terms.postings(term).size > 0;
+  const idf = ({ size }: IntList): number => Math.log((rows.liveCount + 51) / (Math.max(1, size) + 0.5));
+  const wanted = askedTerms(text, isKnown).map((asked) => ({ asked, own: terms.postings(asked.term) }));
   let fullMatch = 0;
-  for (const [position, asked] of askedTerms(text, isKnown).entries()) {
-    const postings = terms.postings(asked.term);
-    const ownIdf = idf(postings);
-    const variants = [{ term: asked.term, worth: asked.weight * ownIdf, postings }];
-    if (asked.kind === "word") fullMatch += asked.weight * ownIdf;
+  for (const { asked, own } of wanted) if (asked.kind === "word") fullMatch += asked.weight * idf(own);
+  const affordable = AFFORDABLE_ROWS + AFFORDABLE_SHARE * rows.liveCount;
+
+  const clauses: Plan = [];
+  for (const [position, { asked, own }] of wanted.entries()) {
+    const share = asked.weight / fullMatch;
+    const ownIdf = idf(own);
+    const variants = [{ term: asked.term, worth: share * ownIdf, postings: own }];
+    const offer = (term: string, likeness: number): void => {
+      const postings = terms.postings(term);
+      if (postings.size === 0 && !strangers?.has(term)) return;
+      const worth = share * likeness * Math.min(ownIdf, idf(postings));
+      if (postings.size <= affordable * worth) variants.push({ term, worth, postings });
+    };
     if (asked.kind === "word" && position < MOST_EXPANDED_WORDS) {
-      const family = asked.term.length < FAMILY_LETTERS ? [] : [...terms.family(asked.term), ...strangers];
-      for (const [term, likeness] of likenesses(asked.term, family, isKnown)) {
-        const postings = terms.postings(term);
-        variants.push({ term, worth: asked.weight * likeness * Math.min(ownIdf, idf(postings)), postings });
+      const family = asked.term.length < FAMILY_LETTERS ? [] : terms.family(asked.term);
+      const prefixed = prefixedTerms(asked.term, strangers ? new Set([...family, ...strangers]) : family, isKnown);
+      for (const term of prefixed) offer(term, PREFIX_WEIGHT * lengthRatio(term, asked.term));
+      for (const { term, cosine } of englishStem(asked.term)?.related ?? []) {
+        if (!prefixed.includes(term))
+          offer(term, (RELATED_WEIGHT * (cosine - UNRELATED_COSINE)) / (1 - UNRELATED_COSINE));
       }
     }
-    clauses.set(asked.clause, [...(clauses.get(asked.clause) ?? []), { ...asked, variants }]);
+    clauses[asked.clause] ??= [];
+    clauses[asked.clause]?.push({ asked, variants });
   }
-  const plan = fullMatch > 0 ? [...clauses.values()] : [];
-  for (const { variants } of plan.flat()) for (const variant of variants) variant.worth /= fullMatch;
-  return plan;
+  return clauses.filter((clause) => clause.length > 0);
 }
 
-/** Related words, and words that extend or shorten this one, each with how far it can stand in for it. */
-function likenesses(word: string, family: string[], isKnown: (term: string) => boolean): Map<string, number> {
-  const found = new Map<string, number>();
-  for (const { term, cosine } of englishStem(word)?.related ?? []) {
-    found.set(term, (RELATED_WEIGHT * (cosine - UNRELATED_COSINE)) / (1 - UNRELATED_COSINE));
+/** The terms that extend or shorten a word, closest in length first. */
+function prefixedTerms(word: string, family: Iterable<string>, isKnown: (term: string) => boolean): string[] {
+  const candidates: string[] = [];
+  for (const term of family) {
+    const isPrefixed = term.length > word.length ? term.startsWith(word) : term !== word && word.startsWith(term);
+    if (isPrefixed && term.length >= FAMILY_LETTERS) candidates.push(term);
   }
-  const ratio = (term: string): number => Math.min(term.length, word.length) / Math.max(term.length, word.length);
-  const prefixed = [...new Set(family)]
-    .filter(
-      (term) => term !== word && term.length >= FAMILY_LETTERS && (term.startsWith(word) || word.startsWith(term)),
-    )
-    .sort((one, other) => ratio(other) - ratio(one) || (one < other ? -1 : 1));
-  let taken = 0;
-  for (const term of prefixed) {
-    if (!isKnown(term)) continue;
-    found.set(term, Math.max(found.get(term) ?? 0, PREFIX_WEIGHT * ratio(term)));
-    if (++taken === MOST_PREFIXED) break;
-  }
-  return found;
+  candidates.sort((one, other) => lengthRatio(other, word) - lengthRatio(one, word) || (one < other ? -1 : 1));
+  const known: string[] = [];
+  for (const term of candidates) if (known.length < MOST_PREFIXED && isKnown(term)) known.push(term);
+  return known;
+}
+
+function lengthRatio(one: string, other: string): number {
+  return Math.min(one.length, other.length) / Math.max(one.length, other.length);
 }

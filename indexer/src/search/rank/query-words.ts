@@ -13,18 +13,20 @@ export interface Asked {
 }
 
 const LITERAL_WEIGHT = 0.3;
+const QUOTED_WEIGHT = 0.6;
 const PAIR_WEIGHT = 0.3;
 const PART_WEIGHT = 0.5;
 const MOST_CLAUSES = 12;
 const MOST_WORDS = 96;
 const MOST_PAIRS = 32;
 const CLAUSE_BREAK = /[.,;:!?](?:\s|$)|[\n。，；！？]|\s(?:and|then)\s/i;
-/** URLs, paths, e-mail addresses and numbers are more often a task's arguments than its subject. */
+/** URLs, paths, e-mail addresses and numbers, like quoted text, are more often a task's arguments than its subject. */
 const LITERAL = /:\/\/|^\W?[~.]?\/|\/[^/]*\/|\\|\w@\w|^\P{L}+$/u;
 
 /** Each term once, in the first clause that has it. `isKnown` says whether any entry has a term. */
 export function askedTerms(text: string, isKnown: (term: string) => boolean): Asked[] {
   const asked = new Map<string, Asked>();
+  let isQuoted = false;
   for (const [position, phrase] of text.split(CLAUSE_BREAK).entries()) {
     const clause = Math.min(position, MOST_CLAUSES - 1);
     const ask = (term: string, written: string, kind: Asked["kind"], weight: number): void => {
@@ -32,7 +34,9 @@ export function askedTerms(text: string, isKnown: (term: string) => boolean): As
     };
     let before: { term: string; written: string } | undefined;
     for (const chunk of phrase.split(/\s+/)) {
-      const emphasis = LITERAL.test(chunk) ? LITERAL_WEIGHT : 1;
+      isQuoted ||= /^['"‘“]/.test(chunk);
+      const emphasis = LITERAL.test(chunk) ? LITERAL_WEIGHT : isQuoted ? QUOTED_WEIGHT : 1;
+      isQuoted &&= !/['"’”]\W?$/.test(chunk);
       for (const { written, terms, whole } of wordsOf(chunk)) {
         const isWhole = whole !== undefined && isKnown(whole);
         if (isWhole) ask(whole, written, "word", emphasis * rarityOf(whole));
@@ -53,5 +57,5 @@ export function askedTerms(text: string, isKnown: (term: string) => boolean): As
 
 /** About 1 for a word that English lacks, and half that for `get` or `need`. */
 function rarityOf(term: string): number {
-  return -Math.log((englishStem(term)?.probability ?? 0) + 0.000002) / 13;
+  return (-Math.log((englishStem(term)?.probability ?? 0) + 0.000002) / 13) ** 1.3;
 }

@@ -1,12 +1,16 @@
 import type { Rows } from "../memory/rows.js";
-import type { Allows } from "../selection.js";
 import { resemblance, SKETCH_SIZE } from "../stored/sketch.js";
 import { CUTOFF, EXACT_IDENTIFIER, EXACT_NAME } from "./formula.js";
-import type { Scorer } from "./scorer.js";
+import type { Matches } from "./matches.js";
 
-export interface Ranked {
+export type Accepts = (slot: number, match: number) => boolean;
+
+interface Candidate {
   slot: number;
   match: number;
+}
+
+export interface Ranked extends Candidate {
   /** How many near-copies from the same site are above it. */
   copiesAbove: number;
 }
@@ -23,46 +27,43 @@ const COPY_MATCH_RATIO = 0.8;
 const ORIGINALS_COMPARED = 50;
 
 /** The best `wanted` rows. A row's place depends only on the rows above it, so every page is cut from the same list. */
-export function topRanked(scorer: Scorer, rows: Rows, allows: Allows, wanted: number): Ranked[] {
+export function topRanked(matches: Matches, rows: Rows, accepts: Accepts, wanted: number): Ranked[] {
   for (let depth = wanted + 8; ; depth *= 8) {
-    const best = bestSlots(scorer, rows, allows, depth);
-    const ranked = withCopiesMovedDown(best, scorer.matches, rows);
+    const best = bestCandidates(matches, rows, accepts, depth);
     // A row not yet looked at could still beat a copy that fell below the last one that was.
-    const unseen = best.length < depth ? 0 : (scorer.matches[best.at(-1) as number] as number);
-    const settled = ranked.filter(({ match }) => match >= unseen);
+    const unseen = best[depth - 1]?.match ?? 0;
+    const settled = withCopiesMovedDown(best, rows).filter(({ match }) => match >= unseen);
     if (settled.length >= wanted || best.length < depth) return settled.slice(0, wanted);
   }
 }
 
-function bestSlots(
-  { matches, slots, count }: Scorer,
+function bestCandidates(
+  { slots, values, count }: Matches,
   { authorities, ties }: Rows,
-  allows: Allows,
+  accepts: Accepts,
   depth: number,
-): number[] {
-  const order = (one: number, other: number): number =>
-    (matches[other] as number) - (matches[one] as number) ||
-    (authorities[one] as number) - (authorities[other] as number) ||
-    (ties[one] as number) - (ties[other] as number);
-  const best: number[] = [];
-  let least = CUTOFF;
-  let last = -1;
+): Candidate[] {
+  const tieOrder = (one: number, other: number): number =>
+    (authorities[one] as number) - (authorities[other] as number) || (ties[one] as number) - (ties[other] as number);
+  const order = (one: Candidate, other: Candidate): number => other.match - one.match || tieOrder(one.slot, other.slot);
+  const best: Candidate[] = [];
+  let least = 0;
+  let last = 0;
   for (let at = 0; at < count; at++) {
+    const match = values[at] as number;
+    if (match < least) continue;
     const slot = slots[at] as number;
-    const match = matches[slot] as number;
-    if (match < least || (match === least && order(slot, last) > 0) || !allows(slot)) continue;
-    if (best.push(slot) < 2 * depth) continue;
+    if ((match === least && tieOrder(slot, last) > 0) || !accepts(slot, match)) continue;
+    if (best.push({ slot, match }) < 2 * depth) continue;
     best.sort(order).length = depth;
-    last = best[depth - 1] as number;
-    least = matches[last] as number;
+    ({ slot: last, match: least } = best[depth - 1] as Candidate);
   }
   return best.sort(order).slice(0, depth);
 }
 
-function withCopiesMovedDown(best: number[], matches: Float32Array, { sites, sketches }: Rows): Ranked[] {
+function withCopiesMovedDown(best: Candidate[], { sites, sketches }: Rows): Ranked[] {
   const originalsOfSite = new Map<number, Original[]>();
-  const ranked = best.map((slot): Ranked => {
-    const match = matches[slot] as number;
+  const ranked = best.map(({ slot, match }): Ranked => {
     const wording = match % EXACT_NAME;
     const originals = originalsOfSite.get(sites[slot] as number) ?? [];
     const original = originals.find(

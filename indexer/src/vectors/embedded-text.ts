@@ -1,0 +1,32 @@
+import type { IndexedEntry } from "#protocol/entry";
+import { asTexts } from "#protocol/json";
+import { clip } from "#protocol/text";
+
+/** About 256 tokens, which the smallest models in common use can take. */
+const LONGEST_TEXT = 1000;
+
+/** What the model is shown of an entry, most telling first. */
+export function embeddedText({
+  displayName,
+  description,
+  representativeQueries,
+  tags,
+  capabilities,
+  ardex,
+}: IndexedEntry): string {
+  const operations = ardex.operations ?? [];
+  const parts = [
+    spaced(displayName),
+    description,
+    representativeQueries,
+    tags,
+    capabilities,
+    operations.map(({ name }) => spaced(name)),
+    operations.map((operation) => operation.description),
+  ];
+  return clip([...new Set(parts.flatMap(asTexts))].join(". "), LONGEST_TEXT);
+}
+
+function spaced(name: string): string {
+  return name.replace(/(?<=\p{Ll})(?=\p{Lu})|[_.-]+/gu, " ");
+}

@@ -75,6 +75,10 @@ export class Run {
     if (retryAt && new URL(url).hostname === this.source.host) this.retryAt = Math.max(this.retryAt ?? 0, retryAt);
   }
 
+  noteLifetime(lifetimeMs: number | undefined): void {
+    if (lifetimeMs) this.freshForMs = Math.min(this.freshForMs ?? lifetimeMs, lifetimeMs);
+  }
+
   /** Keeps and gives the last good copy of something that has just failed, until its grace period ends. */
   fallBackOn(url: string): SourceDocument | undefined {
     const before = this.memory.before(url);

@@ -129,6 +129,13 @@ describe("each route alone", () => {
     expect(findingIn(snapshot, "bad-hint").message).toContain("nonsense");
   });
 
+  test("an entry in JSON-LD takes the context around it along", async () => {
+    const context = { sea: "https://a.example/terms#" };
+    const home = jsonLd({ "@context": context, "@graph": [{ ...tides, "sea:area": "north" }] });
+    const { entries } = await (await openCrawler({ "a.example/": home })).crawl();
+    expect(entries).toMatchObject([{ "@context": context, "sea:area": "north" }]);
+  });
+
   test("comments, scripts and the body announce nothing", async () => {
     const link = "<link rel=ard href=/c.json>";
     const home = `<!-- ${link} ${jsonLd(tides)} --><script>"${link}"</script></head><body>${link}`;

@@ -73,6 +73,6 @@ export function takeCatalog(run: Run, { good, lifetimeMs }: Loaded<Content>, via
   const { entries, text } = good.value;
   run.listings.set(good.url, text);
   run.findings.add(...good.findings);
-  if (lifetimeMs) run.freshForMs = Math.min(run.freshForMs ?? lifetimeMs, lifetimeMs);
+  run.noteLifetime(lifetimeMs);
   return entries.map((listed) => ({ listed, url: good.url, via }));
 }

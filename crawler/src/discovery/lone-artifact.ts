@@ -16,6 +16,7 @@ export async function takeDocument(
   if (!good || !("artifact" in good.value)) return takeCatalog(run, loaded, [route]);
   const { artifact } = good.value;
   run.listings.set(good.url, undefined);
+  run.noteLifetime(loaded.lifetimeMs);
   run.tell(good.findings, "warning");
   const candidates = candidatesOfArtifact(artifact, { url }, { name, url: good.url, via: [route] });
   if (artifact.shape !== "single") return candidates;

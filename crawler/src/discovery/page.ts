@@ -76,13 +76,19 @@ export function readPage(
   return { links: links.slice(0, MOST_HINTS), entries, findings, isWhole: broken.length === 0 };
 }
 
-function entryNodes(value: unknown): JsonObject[] {
-  if (Array.isArray(value)) return value.flatMap(entryNodes);
+/** A node inherits the `@context` around it, which its namespaced members need once it stands alone. */
+function entryNodes(value: unknown, outer?: unknown): JsonObject[] {
+  if (Array.isArray(value)) return value.flatMap((item) => entryNodes(item, outer));
   if (!isObject(value)) return [];
-  if (Array.isArray(value.entries)) return asObjects(value.entries);
-  if (value["@graph"]) return entryNodes(value["@graph"]);
-  if ([value.identifier, value.id, value["@id"]].some((name) => /^urn:air?:/i.test(firstText(name) ?? "")))
-    return [value];
-  const isInArdContext = MENTIONS_ARD.test(JSON.stringify(value["@context"] ?? ""));
-  return isInArdContext && "displayName" in value ? [value] : [];
+  const context = value["@context"] ?? outer;
+  const inContext = (node: JsonObject): JsonObject =>
+    typeof context === "object" ? { "@context": context, ...node } : node;
+  if (Array.isArray(value.entries)) return asObjects(value.entries).map(inContext);
+  if (value["@graph"]) return entryNodes(value["@graph"], context);
+  const hasArdName = [value.identifier, value.id, value["@id"]].some((name) =>
+    /^urn:air?:/i.test(firstText(name) ?? ""),
+  );
+  const isEntry =
+    hasArdName || ("displayName" in value && [context].flat().some((name) => MENTIONS_ARD.test(firstText(name) ?? "")));
+  return isEntry ? [inContext(value)] : [];
 }

@@ -5,6 +5,7 @@ import type { Finding } from "#protocol/finding";
 import { protocolFinding } from "#protocol/findings";
 import { withoutBlanks } from "#protocol/json";
 import type { Limits } from "#protocol/limits";
+import type { SourceDocument } from "#protocol/snapshot";
 import { crawlFinding } from "../findings.js";
 import { webFinding } from "../web/findings.js";
 import type { Answer, Unanswered, Visit } from "../web/types.js";
@@ -46,9 +47,11 @@ export class Requests {
   async get(url: string, ask: Ask): Promise<Answer> {
     const overLimit = this.#answers.has(url) ? undefined : this.countDocument();
     if (overLimit) return failure(overLimit);
+    // A 304 is of use only to what was read well before: a manifest may redirect to the home page.
+    const isConditional = this.#memory.before(url) !== undefined;
     const redirects: string[] = [];
     for (let next = url; redirects.length <= this.#limits.redirects; ) {
-      const answer = await this.#hop(next, ask);
+      const answer = await this.#hop(next, ask, isConditional ? this.#memory.servedAt(next) : undefined);
       const target = answer.answered ? nextHop({ url: next }, answer.response)?.url : undefined;
       if (!target) return answer.answered ? { ...answer, redirects } : answer;
       redirects.push(next);
@@ -70,19 +73,19 @@ export class Requests {
     );
   }
 
-  #hop(url: string, ask: Ask): Promise<Answer> {
+  #hop(url: string, ask: Ask, kept?: SourceDocument): Promise<Answer> {
     const known = this.#answers.get(url);
     if (known) return known;
     const { host } = new URL(url);
     const line = this.#lines.get(host) ?? { last: Promise.resolve(), silences: 0 };
     this.#lines.set(host, line);
-    const answer = line.last.then(() => this.#queue.add(() => this.#send(url, ask, line)));
+    const answer = line.last.then(() => this.#queue.add(() => this.#send(url, ask, line, kept)));
     line.last = answer;
     this.#answers.set(url, answer);
     return answer;
   }
 
-  async #send(url: string, { accept, ...size }: Ask, line: HostLine): Promise<Answer> {
+  async #send(url: string, { accept, ...size }: Ask, line: HostLine, kept?: SourceDocument): Promise<Answer> {
     if (this.#bytes > this.#limits.archiveBytes) {
       const message = `The source's documents exceed ${this.#limits.archiveBytes} bytes. The rest are not fetched.`;
       return failure(protocolFinding("too-large", message));
@@ -91,7 +94,6 @@ export class Requests {
       const message = `${new URL(url).host} left ${MOST_SILENCES} requests in a row unanswered, and was not asked again.`;
       return failure(crawlFinding("host-silent", message));
     }
-    const kept = this.#memory.servedAt(url);
     const headers = withoutBlanks({ accept, "if-none-match": kept?.etag, "if-modified-since": kept?.lastModified });
     const request = { url, headers: headers as Record<string, string>, followRedirects: false, ...size };
     const answer = await this.#visit.fetch(request);

@@ -56,8 +56,8 @@ async function ask(run: Run, endpoint: Endpoint & { url: string }): Promise<Aske
   const { url } = endpoint;
   const key = `tools:${url}`;
   const overLimit = run.requests.countDocument();
-  const answer = overLimit ? { finding: overLimit } : await listMcpTools(run.visit, endpoint, run.settings.limits);
-  const { operations, auth, health, finding } = answer as Awaited<ReturnType<typeof listMcpTools>>;
+  const answer = overLimit ? undefined : await listMcpTools(run.visit, endpoint, run.settings.limits);
+  const { operations, auth, health, finding = overLimit } = answer ?? {};
   if (health) run.readings.push({ url, health });
   if (finding) run.tell([finding], "warning");
   const isRefused = health === "auth-required" || finding?.code === "robots-disallowed";

@@ -2,7 +2,9 @@ import type { Artifact } from "#artifacts/profile";
 import { refusalOf } from "#protocol/admission";
 import type { Entry, IndexedEntry, Operation } from "#protocol/entry";
 import type { SourceContent } from "#protocol/snapshot";
+import { counted } from "../documents/content.js";
 import { isFailure } from "../documents/load.js";
+import { crawlFinding } from "../findings.js";
 import type { Run } from "../run.js";
 
 /** A document that only marks when entries were first kept without their documents. */
@@ -64,7 +66,10 @@ export class Restored {
     const kept = this.#entries.filter(
       (entry) => !found.has(entry.identifier) && !refusalOf(admission, entry) && this.#isInDoubt(entry),
     );
-    if (kept.length > 0) this.#mark();
+    if (kept.length === 0) return [];
+    this.#mark();
+    const message = `${counted(kept.length, "entry", "entries")} from an imported export, unconfirmed by this crawl, will stay for now.`;
+    this.#run.tell([crawlFinding("last-good-kept", message)]);
     return kept;
   }
 

@@ -50,12 +50,14 @@ export class Walk {
       const { url } = candidate.listed.entry;
       if (url && !isLink(candidate)) this.#listedUrls.add(url);
     }
-    const fresh = candidates.filter((candidate) => {
+    const start = this.#all.length;
+    for (const candidate of candidates) {
       const { url = "" } = candidate.listed.entry;
-      return !isLink(candidate) || (!this.#listedUrls.has(url) && this.#listedUrls.add(url));
-    });
-    for (const candidate of fresh) this.#all.push(candidate);
-    return fresh;
+      if (isLink(candidate) && this.#listedUrls.has(url)) continue;
+      this.#listedUrls.add(url);
+      this.#all.push(candidate);
+    }
+    return this.#all.slice(start);
   }
 
   #load(candidate: Candidate): Promise<Loaded<Content>> | undefined {

@@ -5,7 +5,10 @@ import { shortHash } from "#protocol/identifier";
 import { ApiError } from "../http/errors.js";
 
 const ASSETS = {
-  "ardex.css": { type: "text/css", files: ["base.css", "parts.css", "search.css", "entry.css", "reports.css"] },
+  "ardex.css": {
+    type: "text/css",
+    files: ["base.css", "parts.css", "blocks.css", "search.css", "entry.css", "reports.css"],
+  },
   "ardex.js": { type: "text/javascript", files: ["ardex.js"] },
   "icon.svg": { type: "image/svg+xml", files: ["icon.svg"] },
 };

@@ -45,10 +45,10 @@ export function LookupPage({ publishers, refused }: LookupProps): View {
       </div>
       {publishers.length > 0 && (
         <Section title="Publishers with the most entries">
-          <ul class="tiles">
+          <ul class="tiles names">
             {publishers.map(({ value, count }) => (
               <li>
-                <a class="tile plain" href={links.site(value)}>
+                <a class="tile" href={links.site(value)}>
                   <strong>{value}</strong>
                   <span>{counted(count, "entry", "entries")}</span>
                 </a>

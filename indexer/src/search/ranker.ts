@@ -6,10 +6,11 @@ import type { Mirror } from "./memory/mirror.js";
 import { appraise, totalOf } from "./rank/appraise.js";
 import { explain } from "./rank/explain.js";
 import { CUTOFF, EXACT_IDENTIFIER, EXACT_NAME, scoreOf } from "./rank/formula.js";
+import { MEANINGS_WEIGHED, meaningsOf } from "./rank/meaning.js";
 import { indexOperations, withBestOperationsFirst } from "./rank/operations.js";
 import { type Plan, planQuery } from "./rank/plan.js";
 import { Scorer, type Tops } from "./rank/scorer.js";
-import { type Accepts, type Ranked, topRanked } from "./rank/top.js";
+import { type Accepts, bestCandidates, type Ranked, topRanked } from "./rank/top.js";
 import type { Allows } from "./selection.js";
 import type { Hit, Hits, SearchOptions } from "./types.js";
 
@@ -65,12 +66,19 @@ export class Ranker {
     });
   }
 
-  #score(mirror: Mirror, text: string, allows: Allows, _vector?: Float32Array): Scored {
-    const { rows, folds, versions } = mirror;
+  #score(mirror: Mirror, text: string, allows: Allows, vector?: Float32Array): Scored {
+    const { rows, folds, versions, neighbours } = mirror;
     const scorer = this.#scorer;
     const plan = planQuery(text, mirror);
-    const tops = scorer.score(plan, rows, CUTOFF);
-    const meanings = new Map<number, number>();
+    const isSemantic = vector !== undefined && neighbours !== undefined;
+    // Meaning can lift a row whose words alone fall short.
+    const tops = scorer.score(plan, rows, isSemantic ? 0 : CUTOFF);
+    let meanings = new Map<number, number>();
+    if (isSemantic) {
+      const bestWorded = bestCandidates(scorer.matches, rows, allows, MEANINGS_WEIGHED).map(({ slot }) => slot);
+      meanings = meaningsOf(neighbours, vector, plan, bestWorded, allows);
+      for (const [slot, meaning] of meanings) scorer.matches.add(slot, meaning);
+    }
     const name = plainName(text);
     if (name) for (const slot of rows.slotsOf(this.#selectNamed.all(name))) scorer.matches.add(slot, EXACT_NAME);
     if (name.startsWith("urn:"))

@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import { Mirror, type Position, SELECT_POSITION } from "./memory/mirror.js";
+import { Mirror, type MirrorOptions, type Position, SELECT_POSITION } from "./memory/mirror.js";
 import { warmUp } from "./memory/warm.js";
 
 export interface Reader {
@@ -11,7 +11,7 @@ export interface Reader {
 const FOLLOW_EVERY_MS = 100;
 const SLICE_MS = 2;
 
-export function openReader(db: Database, { warm = false }: { warm?: boolean }): Reader {
+export function openReader(db: Database, options: MirrorOptions): Reader {
   const selectPosition = db.prepare<[], Position>(SELECT_POSITION);
   let current: Mirror | undefined;
   const transact = db.transaction((work: (mirror: Mirror) => unknown): unknown => {
@@ -19,7 +19,7 @@ export function openReader(db: Database, { warm = false }: { warm?: boolean }): 
     const mirror = current;
     // If catching up throws halfway, the next call starts afresh.
     current = undefined;
-    current = mirror?.catchUp(position) ? mirror : new Mirror(db, position);
+    current = mirror?.catchUp(position) ? mirror : new Mirror(db, position, options);
     return work(current);
   });
   const read = <Result>(work: (mirror: Mirror) => Result): Result => transact(work) as Result;
@@ -29,8 +29,11 @@ export function openReader(db: Database, { warm = false }: { warm?: boolean }): 
     if (mirror.isCold) warming = warmUp(mirror);
     mirror.isCold = false;
     const end = performance.now() + SLICE_MS;
-    while (warming && performance.now() < end) if (warming.next().done) warming = undefined;
-    return warming !== undefined;
+    while (performance.now() < end) {
+      if (warming?.next().done) warming = undefined;
+      if (!warming && !mirror.neighbours?.advance()) return false;
+    }
+    return true;
   };
   let timer: NodeJS.Timeout | undefined;
   const tick = (): void => {
@@ -42,7 +45,7 @@ export function openReader(db: Database, { warm = false }: { warm?: boolean }): 
     }
     if (db.open) timer = setTimeout(tick, isBusy ? 0 : FOLLOW_EVERY_MS).unref();
   };
-  if (warm) timer = setTimeout(tick).unref();
+  if (options.warm) timer = setTimeout(tick).unref();
 
   return {
     read,

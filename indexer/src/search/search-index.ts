@@ -6,17 +6,14 @@ import { type Condition, conditionsOf, holdsFor } from "../filter/conditions.js"
 import { expandPath, readContext } from "../filter/context.js";
 import { facetOf } from "./facets.js";
 import { listEntries } from "./list.js";
+import type { MirrorOptions } from "./memory/mirror.js";
 import { Ranker } from "./ranker.js";
 import { openReader } from "./reader.js";
 import { admissionConditions, selectEvery, selectLatest, slotsWhere } from "./selection.js";
 import type { Hit, Hits, Listing, ListOptions, SearchIndex, SearchOptions } from "./types.js";
 
-export interface SearchIndexOptions {
+export interface SearchIndexOptions extends MirrorOptions {
   admission?: Admission;
-  /** Whose stored vectors to search when a query comes with its own. */
-  embeddingsModel?: string;
-  /** For a server: fill the caches and follow writes in the background, until `close`. */
-  warm?: boolean;
 }
 
 /** Only reads, and leaves `db` open when it is closed. */

@@ -1,4 +1,5 @@
 import type { Database, Statement } from "better-sqlite3";
+import { Neighbours } from "../../vectors/neighbours.js";
 import { isFactToken } from "../stored/tokens.js";
 import { Bodies } from "./bodies.js";
 import { Folds } from "./folds.js";
@@ -7,6 +8,13 @@ import { Rows } from "./rows.js";
 import { Terms } from "./terms.js";
 import { Values } from "./values.js";
 import { Versions } from "./versions.js";
+
+export interface MirrorOptions {
+  /** Whose stored vectors to search when a query comes with its own. */
+  embeddingsModel?: string;
+  /** For a server: fill the caches and follow writes in the background, until the index is closed. */
+  warm?: boolean;
+}
 
 /** Where the database stands. */
 export interface Position {
@@ -31,6 +39,7 @@ export class Mirror {
   readonly masks: Masks;
   readonly folds: Folds;
   readonly versions: Versions;
+  readonly neighbours: Neighbours | undefined;
   /** Set when the caches are empty, for whoever warms them to clear. */
   isCold = true;
   #position: Position;
@@ -39,7 +48,8 @@ export class Mirror {
   readonly #countAdditions: Statement<[number], number>;
   readonly #selectAdditions: Statement<[number], [row: number, tokens: string]>;
 
-  constructor(db: Database, position: Position) {
+  constructor(db: Database, position: Position, { embeddingsModel, warm = false }: MirrorOptions) {
+    if (embeddingsModel) this.neighbours = new Neighbours(db, this.rows, embeddingsModel, warm);
     this.terms = new Terms(db, this.rows);
     this.values = new Values(db, this.rows);
     this.bodies = new Bodies(db, this.rows);

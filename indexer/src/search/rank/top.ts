@@ -37,7 +37,7 @@ export function topRanked(matches: Matches, rows: Rows, accepts: Accepts, wanted
   }
 }
 
-function bestCandidates(
+export function bestCandidates(
   { slots, values, count }: Matches,
   { authorities, ties }: Rows,
   accepts: Accepts,

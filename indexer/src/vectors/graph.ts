@@ -1,0 +1,50 @@
+import { createRequire } from "node:module";
+
+/** Approximate nearest neighbours. */
+export interface Graph {
+  add(slot: number, vector: Int8Array): void;
+  nearest(vector: Int8Array, count: number): number[];
+}
+
+/** The part of usearch that is used. Its own types would be missing wherever it could not be installed. */
+interface Usearch {
+  Index: new (options: {
+    dimensions: number;
+    metric: "cos";
+    quantization: "i8";
+    connectivity: number;
+    expansion_add: number;
+    expansion_search: number;
+    multi: false;
+  }) => {
+    add(key: bigint, vector: Int8Array, threads: number): void;
+    search(vector: Int8Array, count: number, threads: number): { keys: BigUint64Array };
+  };
+}
+
+/** Undefined where usearch, an optional dependency, is missing or cannot load. */
+export function createGraph(dimensions: number): Graph | undefined {
+  let usearch: Usearch;
+  try {
+    usearch = createRequire(import.meta.url)("usearch");
+  } catch {
+    return undefined;
+  }
+  const index = new usearch.Index({
+    dimensions,
+    metric: "cos",
+    quantization: "i8",
+    connectivity: 16,
+    expansion_add: 128,
+    expansion_search: 64,
+    multi: false,
+  });
+  return {
+    add(slot: number, vector: Int8Array): void {
+      if (vector.length === dimensions) index.add(BigInt(slot), vector, 1);
+    },
+    nearest(vector: Int8Array, count: number): number[] {
+      return vector.length === dimensions ? Array.from(index.search(vector, count, 1).keys, Number) : [];
+    },
+  };
+}

@@ -5,6 +5,7 @@ import { protocolFinding } from "#protocol/findings";
 import { asTexts } from "#protocol/json";
 import type { HealthReading, Probe, SourceContent, SourceDocument } from "#protocol/snapshot";
 import type { Source } from "#protocol/source";
+import { type CatalogBudget, catalogBudget } from "./documents/content.js";
 import type { Status } from "./documents/load.js";
 import { Memory } from "./documents/memory.js";
 import { Requests } from "./documents/requests.js";
@@ -25,8 +26,8 @@ export class Run {
   readonly settings: CrawlSettings;
   readonly time: number;
   readonly speaker: Speaker;
-  /** How this source's artifacts are read. Only a source that is itself private may name private endpoints. */
-  readonly reading: ReadingRules;
+  /** How this source's documents are read. Only a source that is itself private may name private endpoints. */
+  readonly reading: ReadingRules & { budget: CatalogBudget };
   readonly memory: Memory;
   readonly requests: Requests;
   readonly findings = new FindingList();
@@ -54,6 +55,7 @@ export class Run {
     this.speaker = { source: source.name, host: normalDomain(source.host) ?? settings.as ?? LOCAL_DOMAIN };
     this.reading = {
       limits: settings.limits,
+      budget: catalogBudget(settings.limits),
       keepPrivateEndpoints: visit.access.internal || !normalDomain(source.host),
     };
     this.memory = new Memory(previous?.documents ?? [], this.time, settings.limits.graceDays);

@@ -180,7 +180,7 @@ test.each([
   expect(namesIn(await crawl())).toEqual(["one"]);
 });
 
-test("an empty page withdraws a page source's entries, but not a manifest's", async () => {
+test("a page can withdraw a page source's entries, but not a manifest's", async () => {
   const pages = { "a.example/page": `<html>${jsonLd(inline("one"))}`, "a.example/file": catalog(inline("two")) };
   const { crawl } = await openCrawler(pages);
   const crawlBoth = async () => [
@@ -188,7 +188,7 @@ test("an empty page withdraws a page source's entries, but not a manifest's", as
     namesIn(await crawl("https://a.example/file")),
   ];
   expect(await crawlBoth()).toEqual([["one"], ["two"]]);
-  Object.assign(pages, { "a.example/page": SHELL, "a.example/file": SHELL });
+  Object.assign(pages, { "a.example/page": SHELL, "a.example/file": "<html><link rel=ard href=/other.json>" });
   expect(await crawlBoth()).toEqual([[], ["two"]]);
 });
 

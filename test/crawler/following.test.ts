@@ -43,6 +43,17 @@ describe("nested catalogs", () => {
     expect(snapshot.leads).toEqual(["cdn.example"]);
   });
 
+  test("a mistyped one withdraws its entries by being empty", async () => {
+    const pages = {
+      [ARD]: catalog(listing("plain", { type: MEDIA_TYPES.json })),
+      "a.example/plain.json": catalog(inline("inner")),
+    };
+    const { crawl } = await openCrawler(pages);
+    expect(namesIn(await crawl())).toEqual(["inner", "plain"]);
+    pages["a.example/plain.json"] = catalog();
+    expect(namesIn(await crawl())).toEqual(["plain"]);
+  });
+
   test("JSON that merely has `entries` is no catalog", async () => {
     const words = { entries: [{ word: "ebb", url: "https://a.example/ebb" }] };
     expect(
@@ -244,6 +255,14 @@ describe("limits", () => {
     pages[ARD] = catalog(...numbered(10, inline));
     const snapshot = await crawl();
     expect([namesIn(snapshot), faultsIn(snapshot)]).toEqual([["old"], ["too-large"]]);
+  });
+
+  test("many catalogs cannot add up without end", async () => {
+    const pages = { [ARD]: catalog(...numbered(12, nested)) };
+    for (const name of numbered(12, String))
+      pages[`a.example/${name}.json`] = { ...catalog(inline(`in-${name}`)), padding: "x".repeat(9000) };
+    const snapshot = await crawlOnce(pages, { limits: { manifestBytes: 10_000 } });
+    expect([snapshot.entries.length, faultsIn(snapshot)]).toEqual([12 + 4, ["too-large"]]);
   });
 
   test("many entries cannot multiply one artifact without end", async () => {

@@ -1,8 +1,18 @@
 import { expect, test } from "vitest";
 import { reply } from "#fixtures/loopback/pages";
 import { DAY } from "#protocol/time";
-import { ARD, catalog, openCrawler } from "./support.js";
-import { ardSigned, CARD, canonical, catalogSigned, didDocument, digest, IDENTIFIER } from "./trust/signer.js";
+import { ARD, agentCard, catalog, listing, openCrawler } from "./support.js";
+import {
+  ardSigned,
+  CARD,
+  canonical,
+  catalogSigned,
+  DID,
+  didDocument,
+  digest,
+  IDENTIFIER,
+  jwsParts,
+} from "./trust/signer.js";
 
 const DID_JSON = "a.example/.well-known/did.json";
 const COPY = "b.example/.well-known/ard.json";
@@ -48,4 +58,13 @@ test("an archive is fetched when a signature covers it", async () => {
   const entry = { ...ardSigned({ subject: sealed }), ...sealed, url: "https://a.example/skill.zip" };
   const { crawl } = await open({ ...owner(), [ARD]: catalog(entry), "a.example/skill.zip": "PK\u0003\u0004" });
   expect((await crawl()).entries).toMatchObject([{ ardex: { kind: "skill", signature: "verified" } }]);
+});
+
+test.each([
+  ["listed", { [ARD]: catalog(listing("pilot", { url: "https://a.example/.well-known/agent-card.json" })) }],
+  ["probed", {}],
+])("a %s A2A card's own signature is verified", async (_, pages) => {
+  const card = { ...agentCard("Pilot"), signatures: [jwsParts(agentCard("Pilot"), { kid: `${DID}#main` })] };
+  const { crawl } = await open({ ...owner(), ...pages, "a.example/.well-known/agent-card.json": card });
+  expect((await crawl()).entries).toMatchObject([{ ardex: { signature: "verified" } }]);
 });

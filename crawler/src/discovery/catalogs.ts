@@ -60,7 +60,7 @@ export class Catalogs {
       parent,
       accept: ACCEPT_CATALOG,
       maxBytes: limits.manifestBytes,
-      read: (body, finalUrl) => readContent(body, finalUrl, { expect: "catalog", depth: 0, limits }),
+      read: (body, finalUrl) => readContent(body, finalUrl, { expect: "catalog", depth: 0, ...run.reading }),
     });
     this.#loads.set(url, loading);
     return loading;

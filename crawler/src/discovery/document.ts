@@ -47,13 +47,14 @@ export async function discoverDocument(run: Run): Promise<Discovered> {
   return { candidates: [...catalogs.candidates(), ...page.candidates], isRead, hasFailed };
 }
 
-/** A page that announces nothing is a failure in place of a manifest, but a withdrawal in place of a page. */
+/** A page is a failure in the place of a manifest or artifact, whatever it announces. In a page's place it can withdraw. */
 function read(run: Run, body: Uint8Array, finalUrl: string): Reading<Content | Page> {
   const { name: url } = run.source;
-  const isPage = (bytes: Uint8Array | undefined): boolean => !!bytes && isHtml(decodeText(bytes.subarray(0, 1024)));
+  const isPage = (bytes: Uint8Array): boolean => isHtml(decodeText(bytes.subarray(0, 1024)));
+  const before = run.memory.recall(url)?.body;
   if (isPage(body)) {
     const page = pageReading(run, url, body, finalUrl);
-    if (page.essence?.length !== 0 || isPage(run.memory.before(url)?.body)) return page;
+    if (before?.length ? isPage(before) : page.essence?.length) return page;
   }
   return readContent(body, finalUrl, { expect: "catalog-first", depth: 0, ...run.reading });
 }

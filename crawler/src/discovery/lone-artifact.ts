@@ -20,8 +20,5 @@ export async function takeDocument(
   run.tell(good.findings, "warning");
   const candidates = candidatesOfArtifact(artifact, { url }, { name, url: good.url, via: [route] });
   if (artifact.shape !== "single") return candidates;
-  const fetched = { url: good.url, bytes: good.body, value: artifact.value };
-  return Promise.all(
-    candidates.map(async (candidate) => ({ ...candidate, ...(await verify(run, candidate, fetched)) })),
-  );
+  return Promise.all(candidates.map(async (candidate) => ({ ...candidate, ...(await verify(run, candidate, good)) })));
 }

@@ -1,5 +1,8 @@
 import type { Artifact } from "#artifacts/profile";
 import { readArtifact } from "#artifacts/read";
+import { protocolFinding } from "#protocol/findings";
+import { asObject } from "#protocol/json";
+import type { Limits } from "#protocol/limits";
 import type { ListedEntry } from "#protocol/listing";
 import { addLines } from "#protocol/locate";
 import { readManifest } from "#protocol/manifest";
@@ -8,12 +11,24 @@ import { decodeText } from "#protocol/text";
 import type { ReadingRules } from "../entries/from-artifact.js";
 import type { Reading } from "./load.js";
 
-/** More than a manifest of the largest size can hold, so that the entry limit falls on new entries and not on late ones. */
-const MOST_LISTED = 250_000;
+/** Far over the entry limit, so that the limit falls on new entries and not on those that come late in a manifest. */
+const LEAST_LISTED = 250_000;
+/** A site may serve one catalog at several URLs. */
+const COPIES = 4;
 
 export const ACCEPT_CATALOG = "application/ard+json, application/ai-catalog+json, application/json, */*;q=0.5";
 
 export type Content = { entries: ListedEntry[]; text: string } | { artifact: Artifact };
+
+/** What is left for one source's catalogs, all of which are in memory at once. */
+export interface CatalogBudget {
+  entries: number;
+  characters: number;
+}
+
+export function catalogBudget({ entries, manifestBytes }: Limits): CatalogBudget {
+  return { entries: Math.max(COPIES * entries, LEAST_LISTED), characters: COPIES * manifestBytes };
+}
 
 export interface Expectation extends ReadingRules {
   /** `catalog` takes nothing else. The other two take either, and say which to try first. */
@@ -23,6 +38,7 @@ export interface Expectation extends ReadingRules {
   type?: string;
   /** The bytes count even when no reader knows them, because a digest covers them. */
   anyFormat?: boolean;
+  budget?: CatalogBudget;
 }
 
 /** Decides what a body is by its content, since declared types are often wrong. */
@@ -37,7 +53,7 @@ export function readContent(body: Uint8Array, url: string, expectation: Expectat
   if (artifact.shape !== "unknown") return { value: { artifact }, findings, detail: detailOf(artifact) };
   if (catalog) return catalog;
 
-  const mistyped = /urn:air?:/i.test(text) && artifact.value ? asCatalog(text, url, expectation) : undefined;
+  const mistyped = isArdList(artifact.value, text) ? asCatalog(text, url, expectation) : undefined;
   if (mistyped?.value) return mistyped;
   if (anyFormat && !isHtml(text) && body.length > 0 && !findings.some(({ code }) => code === "invalid-json")) {
     return { value: { artifact }, findings: [] };
@@ -45,18 +61,30 @@ export function readContent(body: Uint8Array, url: string, expectation: Expectat
   return { findings, detail: isHtml(text) ? "an HTML page" : "no known format" };
 }
 
-function asCatalog(text: string, url: string, { depth, limits }: Expectation): Reading<Content> {
+function asCatalog(text: string, url: string, expectation: Expectation): Reading<Content> {
+  const { depth, limits, budget = catalogBudget(limits) } = expectation;
+  if (text.length > budget.characters || budget.entries <= 0) {
+    const message = "The source's catalogs are too large together, so this one is not read.";
+    return { findings: [protocolFinding("too-large", message, { url })] };
+  }
   const parsed = parseJson(text, { url, maxDepth: limits.valueDepth });
   if ("finding" in parsed)
     return { findings: [parsed.finding], detail: isHtml(text) ? "an HTML page" : "unreadable JSON" };
-  const most = Math.max(limits.entries, MOST_LISTED);
   const { isCatalog, entries, findings } = readManifest(parsed.value, {
     url,
     depth,
-    limits: { ...limits, entries: most },
+    limits: { ...limits, entries: budget.entries },
   });
   if (!isCatalog) return { findings, detail: "JSON, but no catalog" };
+  budget.entries -= entries.length;
+  budget.characters -= text.length;
   return { value: { entries, text }, findings, detail: counted(entries.length, "entry", "entries") };
+}
+
+/** Other JSON has `entries` too, so they must name ARD identifiers, or be the empty list that withdraws them. */
+function isArdList(value: unknown, text: string): boolean {
+  const { entries } = asObject(value);
+  return value !== undefined && (/urn:air?:/i.test(text) || (Array.isArray(entries) && entries.length === 0));
 }
 
 function detailOf({ shape, profiles, links }: Artifact): string | undefined {

@@ -17,14 +17,23 @@ export function isSealed({ digest, trustManifest, trustManifests }: Entry): bool
 export async function verify(
   run: Run,
   { listed, url }: Candidate,
-  artifact?: { url: string; bytes: Uint8Array; value?: unknown },
+  fetched?: { url: string; body: Uint8Array },
 ): Promise<Pick<Candidate, "signature" | "signer" | "signedTrust">> {
+  const artifact = fetched && { url: fetched.url, bytes: fetched.body, value: signedCard(run, fetched.body) };
   const { findings, ...verdict } = await verifyEntry(
     { listed, documentUrl: url, documentText: run.listings.get(url ?? ""), artifact },
     { load: (keysUrl) => keysAt(run, keysUrl), now: run.time },
   );
   run.findings.add(...findings);
   return verdict;
+}
+
+/** An A2A card carries its own signatures. No other artifact needs parsing again. */
+function signedCard(run: Run, body: Uint8Array): unknown {
+  const text = decodeText(body);
+  if (!text.includes('"signatures"')) return undefined;
+  const parsed = parseJson(text, { maxDepth: run.settings.limits.valueDepth });
+  return "value" in parsed ? parsed.value : undefined;
 }
 
 /** A did.json or key set is kept like any document, so that its host's bad day does not unsign an entry. */

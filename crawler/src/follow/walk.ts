@@ -6,7 +6,7 @@ import { withoutBlanks } from "#protocol/json";
 import { takeCatalog } from "../discovery/catalogs.js";
 import { ARD_PATH } from "../discovery/hint.js";
 import { type Content, readContent } from "../documents/content.js";
-import { isFailure, type Loaded, load } from "../documents/load.js";
+import { isFailure, type Loaded, load, type Reading } from "../documents/load.js";
 import type { Candidate } from "../entries/candidate.js";
 import { inlineFinding } from "../entries/entry-list.js";
 import { membersOf, readInline } from "../entries/from-artifact.js";
@@ -78,7 +78,7 @@ export class Walk {
         ...askFor(candidate, this.#run.settings.limits),
         overLimit: isCatalog ? this.#whyNotOpen(candidate) : undefined,
         read: (body, finalUrl) =>
-          readContent(body, finalUrl, { expect, depth: depth + 1, type, anyFormat, ...this.#run.reading }),
+          lean(readContent(body, finalUrl, { expect, depth: depth + 1, type, anyFormat, ...this.#run.reading })),
       });
     this.#loads.set(key, loading);
     return loading;
@@ -96,12 +96,12 @@ export class Walk {
   /** Gives the candidate what was loaded for it, and gives the entries that this adds. */
   async #take(candidate: Candidate, loaded: Loaded<Content> | undefined): Promise<Candidate[]> {
     const run = this.#run;
-    const good = loaded?.good;
+    const isAffordable = !loaded?.good || "entries" in loaded.good.value || run.mayCopy(loaded.good.body.length);
+    const good = isAffordable ? loaded?.good : undefined;
     const artifact = good && "artifact" in good.value ? good.value.artifact : undefined;
     if (loaded) this.#tellFaults(candidate, loaded);
     if (good || !candidate.made) {
-      const fetched = good && { url: good.url, bytes: good.body, value: artifact?.value };
-      Object.assign(candidate, { artifactUrl: good?.url }, await verify(run, candidate, fetched));
+      Object.assign(candidate, { artifactUrl: good?.url }, await verify(run, candidate, good));
     }
     if (candidate.listed.entry.data) return this.#takeInline(candidate);
     if (!loaded) return [];
@@ -112,7 +112,7 @@ export class Walk {
     if (!artifact)
       return pointsToCatalog(candidate) || this.#mayOpen(candidate) ? takeCatalog(run, loaded, candidate.via) : [];
     run.tell(good.findings, "warning");
-    if (artifact.shape === "unknown" || !run.mayCopy(good.body.length)) return [];
+    if (artifact.shape === "unknown") return [];
     candidate.artifact = overlaid(artifact, candidate.artifact);
     if (artifact.shape !== "collection" || run.listings.has(good.url) || !this.#mayOpen(candidate)) return [];
     run.listings.set(good.url, undefined);
@@ -143,6 +143,12 @@ export class Walk {
     if (mayHideEntries) for (const route of candidate.via ?? []) this.#run.troubled.add(route);
     this.#run.tell(faults, "warning");
   }
+}
+
+/** Parsed JSON can be many times the size of its text, and thousands of artifacts are held at once. */
+function lean(reading: Reading<Content>): Reading<Content> {
+  if (!reading.value || !("artifact" in reading.value)) return reading;
+  return { ...reading, value: { artifact: { ...reading.value.artifact, value: undefined } } };
 }
 
 /** A skill's own front matter outranks its line in an index, which fills the gaps. */

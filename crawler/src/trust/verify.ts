@@ -26,7 +26,7 @@ const MOST_SIGNATURES = 4;
 const digestsByArtifact = new WeakMap<Uint8Array, Map<string, string>>();
 const verdictsByCard = new WeakMap<JsonObject, Map<string, Promise<Verdict>>>();
 
-export interface EntryToVerify {
+interface EntryToVerify {
   listed: ListedEntry;
   documentUrl?: string;
   /** The JSON that `listed.path` points into, to look for repeated keys. */

@@ -11,7 +11,7 @@ import type { FeedRun } from "../types.js";
 const ADVERTISEMENT = "info/refs?service=git-upload-pack";
 const UPLOAD_PACK = "git-upload-pack";
 const RELAYED_HEADERS = ["accept", "content-type", "content-encoding", "git-protocol"];
-/** A listing and a shallow fetch take six. */
+/** A listing and a shallow fetch take five. */
 const MOST_REQUESTS = 12;
 
 /**

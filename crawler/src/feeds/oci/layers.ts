@@ -6,7 +6,7 @@ import { isRootName } from "../files/archive.js";
 /** The OCI packagings of skills, servers and agents have vendor types that ARD does not list. */
 const VENDOR_TYPE = /^application\/vnd\.(?:[\w-]+\.)*(?:agent-?skills?|mcp|modelcontextprotocol|a2a)\b/i;
 
-export interface Layer {
+interface Layer {
   descriptor: JsonObject;
   name: string;
   isTar: boolean;

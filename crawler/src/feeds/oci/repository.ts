@@ -15,7 +15,7 @@ const MANIFEST_TYPES = [
 ].join(", ");
 const LARGEST_TOKEN_REPLY = 64 * 1024;
 
-export interface OciManifest {
+interface OciManifest {
   digest: string;
   value: JsonObject;
 }

@@ -15,6 +15,9 @@ const MAY_IMPORT = {
   cluster: ["protocol", "indexer"],
   "packages/cli": ["protocol", "artifacts", "net", "client", "crawler", "indexer", "server", "cluster"],
 };
+const IMPORT = /(?:^(?:(?:import|export) [^;"]*from |import )|\bimport\()"([^"\s]+)"/gm;
+/** It listens on loopback for git, and passes each request on through the guarded door. */
+const GIT_RELAY = join("crawler", "src", "feeds", "git", "relay.ts");
 const SOCKETS = /^(?:undici|node:(?:https?|http2|tls|dgram|dns(?:\/promises)?))$/;
 const DATABASES = /^(?:better-sqlite3|pg|pg-boss)$/;
 const FILES = /^node:(?:fs|fs\/promises|child_process)$/;
@@ -33,7 +36,7 @@ function importsOf(folder) {
     .filter((name) => /\.tsx?$/.test(name))
     .flatMap((name) => {
       const text = readFileSync(join(source, name), "utf8");
-      return [...text.matchAll(/(?:\bfrom |^import |\bimport\()"([^"\s]+)"/gm)].map(([, target]) => ({
+      return [...text.matchAll(IMPORT)].map(([, target]) => ({
         file: join(folder, "src", name),
         target,
       }));
@@ -61,6 +64,10 @@ describe.each(Object.entries(MAY_IMPORT))("%s", (folder, allowed) => {
     expect(libraries.filter(({ target }) => !installed.some((name) => `${target}/`.startsWith(`${name}/`)))).toEqual(
       [],
     );
-    expect(imports.filter(({ target }) => MUST_NOT_USE[folder]?.some((pattern) => pattern.test(target)))).toEqual([]);
+    expect(
+      imports.filter(
+        ({ file, target }) => file !== GIT_RELAY && MUST_NOT_USE[folder]?.some((pattern) => pattern.test(target)),
+      ),
+    ).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { Command } from "commander";
+import { VERSION } from "#server/version";
 import { applyEnvironment } from "./options/environment.js";
 import { complain } from "./output/terminal.js";
-import { VERSION } from "./version.js";
 
 interface CommandModule {
   define(program: Command): void;

@@ -13,7 +13,7 @@ export function checkLines({ report, entries }: Snapshot, standings: Standing[])
   const verdict =
     entries.length > 0 ? `${counted(entries.length, "entry", "entries")} would be indexed` : "nothing would be indexed";
   return [
-    ...section("Routes", table(report.probes.map(probeRow))),
+    ...section("Routes", table(probeRows(report.probes))),
     ...section("Entries, as they will be served", entries.flatMap(entryLines)),
     ...section("Representative queries", standings.flatMap(standingLines)),
     ...findingSections(report.findings),
@@ -46,6 +46,16 @@ export function findingSections(findings: Finding[]): string[] {
 
 function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [paint.bold(heading), ...indented(lines), ""] : [];
+}
+
+/** A site has a dozen DNS names and types to try, and seldom any of them: those that are absent share a row. */
+function probeRows(probes: Probe[]): string[][] {
+  const absent = probes.filter(({ route, result }) => route === "dns" && result === "absent");
+  const labels = new Set(absent.map(({ url }) => /^dns:(_\w+)/.exec(url)?.[1] ?? url));
+  return probes.flatMap((probe) => {
+    if (!absent.includes(probe)) return [probeRow(probe)];
+    return probe === absent[0] ? [["absent", "dns", [...labels].join(", "), counted(absent.length, "look-up")]] : [];
+  });
 }
 
 function probeRow({ result, route, url, status, detail }: Probe): string[] {

@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
 import { checkPath } from "#crawler/local/check-path";
 import { fixManifest } from "#crawler/local/fix-manifest";
+import { normalDomain } from "#protocol/domain";
 import { InputError } from "#protocol/errors";
 import type { Severity } from "#protocol/finding";
 import { messageOf } from "#protocol/json";
@@ -63,7 +64,9 @@ async function check(target: string, options: CheckOptions, command: Command): P
 }
 
 async function dryRun(target: string, options: CheckOptions): Promise<Snapshot> {
-  const isLocal = existsSync(target);
+  const stats = statSync(target, { throwIfNoEntry: false });
+  // A site's folder is often named after its domain, and stands in for it only with --as.
+  const isLocal = stats !== undefined && !(stats.isDirectory() && !options.as && normalDomain(target));
   if (!isLocal && looksLikeFile(target)) throw new InputError(`there is no file or folder ${target}`);
   const source = isLocal ? undefined : typedSource(target);
   const { crawl, web, network, settings } = openCrawler(options);

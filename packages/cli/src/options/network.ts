@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { NetworkSettings } from "#net/types";
 import { SECOND } from "#protocol/time";
-import { VERSION } from "../version.js";
+import { VERSION } from "#server/version";
 import { addFlags, flag, RepeatedFlag } from "./flag.js";
 import { anyText, tokenForOrigin, wholeNumber } from "./values.js";
 

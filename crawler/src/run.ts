@@ -16,7 +16,7 @@ import { SEVERITIES } from "./report/report.js";
 import type { CrawlJob, CrawlSettings } from "./types.js";
 import type { Answer, Visit } from "./web/types.js";
 
-export type WebSource = Extract<Source, { origin: string }>;
+type WebSource = Extract<Source, { origin: string }>;
 
 /** The state of one crawl of one site or document. */
 export class Run {

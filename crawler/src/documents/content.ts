@@ -30,7 +30,7 @@ export function catalogBudget({ entries, manifestBytes }: Limits): CatalogBudget
   return { entries: Math.max(COPIES * entries, LEAST_LISTED), characters: COPIES * manifestBytes };
 }
 
-export interface Expectation extends ReadingRules {
+interface Expectation extends ReadingRules {
   /** `catalog` takes nothing else. The other two take either, and say which to try first. */
   expect: "catalog" | "catalog-first" | "artifact-first";
   /** Catalogs above this document. */

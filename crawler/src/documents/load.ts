@@ -20,7 +20,7 @@ export interface Reading<T> {
   essence?: Uint8Array;
 }
 
-export interface Wanted<T> extends Ask {
+interface Wanted<T> extends Ask {
   url: string;
   route: string;
   parent?: string;

@@ -67,8 +67,11 @@ test("makes a private key, a did.json and a signature that a separate verifier a
   expect(await sign()).toMatchObject({ domain: "a.example", isNewKey: true, entries: [{ result: "signed" }] });
   expect([statSync(keyFile).mode & 0o777, site.requests]).toEqual([0o600, []]);
 
-  const { signature, ...claims } = json(ARD).entries[0].trustManifest;
-  const [header, , bytes] = signature.split(".");
+  const [{ trustManifest, trustManifests }] = json(ARD).entries;
+  expect(trustManifest).toEqual({ identity: DID, identityType: "did" });
+  const { jws, ...signature } = trustManifests[0].signature;
+  const claims = { ...trustManifests[0], signature };
+  const [header, , bytes] = jws.split(".");
   const { publicKeyJwk } = json(DID_FILE).verificationMethod[0];
   const key = { key: createPublicKey({ key: publicKeyJwk, format: "jwk" }), dsaEncoding: "ieee-p1363" } as const;
   const input = Buffer.from(`${header}.${Buffer.from(canonical(claims)).toString("base64url")}`);
@@ -117,6 +120,16 @@ test("signs inline data, nested catalogs, old spellings, archives and artifacts 
     await sign();
     expect(Object.values(await signatures())).toEqual(Array(8).fill("verified"));
   }
+});
+
+test("renews a signature in ARD's form where there was one", async () => {
+  const stale = { identity: DID, expiresAt: "2020-01-01T00:00:00Z", signature: "old..one" };
+  const { sign, json, write, signatures } = await openSite({
+    [ARD]: { entries: [entry("tides", { url: "/card.json", trustManifest: stale })] },
+  });
+  await sign();
+  write(ARD, { entries: [{ ...json(ARD).entries[0], trustManifests: undefined }] });
+  expect(await signatures()).toEqual({ tides: "verified" });
 });
 
 test("keeps the layout, the other members, other keys and other parties' signatures", async () => {

@@ -14,8 +14,8 @@ export interface Period {
 export class Unsignable extends Error {}
 
 /**
- * The members that sign an entry. That is ARD's `trustManifest`, and AI Catalog's `trustManifests` for an entry that
- * has them. Attestations and other claims already there are kept, and so come under the signature.
+ * The members that sign an entry. The signature goes in `trustManifests`, in AI Catalog's form, because ARD's v0.9
+ * schema allows no subject in `trustManifest`. That one is signed too only when it has been before.
  */
 export async function signedMembers(
   { members, renamed }: Respelled,
@@ -27,23 +27,18 @@ export async function signedMembers(
   if (typeof identifier !== "string" || typeof type !== "string") throw new Unsignable("it has no identifier or type");
   const digest = digestOf(artifact);
   const subject = withoutBlanks({ identifier, type, version, digest });
+  if (trustManifests !== undefined && !Array.isArray(trustManifests)) throw new Unsignable("trustManifests is no list");
+  const listed: unknown[] = trustManifests ?? [];
+  const isOwn = (manifest: unknown): boolean => asObject(manifest).contributor === key.did;
+  const signIfOwn = (manifest: unknown): unknown =>
+    isOwn(manifest) ? inCatalogForm({ ...asObject(manifest), subject }, key, period) : manifest;
   const signed: JsonObject = { digest };
-  if (Array.isArray(trustManifests)) {
-    const isOwn = (manifest: unknown): boolean => asObject(manifest).contributor === key.did;
-    const manifests: unknown[] = trustManifests.some(isOwn)
-      ? trustManifests
-      : [...trustManifests, { contributor: key.did }];
-    signed.trustManifests = await Promise.all(
-      manifests.map((manifest) =>
-        isOwn(manifest) ? inCatalogForm({ ...asObject(manifest), subject }, key, period) : manifest,
-      ),
-    );
-  }
-  if (trustManifest !== undefined || !Array.isArray(trustManifests)) {
-    const member = renamed.get("trustManifest") ?? "trustManifest";
-    signed[member] = await inArdForm({ identity: key.did, ...asObject(trustManifest), subject }, key, period);
-  }
-  return signed;
+  const member = renamed.get("trustManifest") ?? "trustManifest";
+  if (trustManifest === undefined) signed[member] = { identity: key.did, identityType: "did" };
+  if (asObject(trustManifest).signature)
+    signed[member] = await inArdForm({ ...asObject(trustManifest), subject }, key, period);
+  const manifests = listed.some(isOwn) ? listed : [...listed, { contributor: key.did }];
+  return { ...signed, trustManifests: await Promise.all(manifests.map(signIfOwn)) };
 }
 
 async function inArdForm(manifest: JsonObject, key: SigningKey, period: Period): Promise<JsonObject> {

@@ -12,9 +12,15 @@ export const FAMILY_LETTERS = 4;
 /** Each token in a range, with its rows as an ascending list. */
 export type PostingsReader = Statement<TokenRange, [token: string, rows: string]>;
 
-class Postings extends IntList {
+export class Postings extends IntList {
+  totalStrength = 0;
   /** How many rows were dead when the list was last cleared of them. */
   deadCount = 0;
+
+  add(slot: number, strength: number): void {
+    this.push((slot << STRENGTH_BITS) | strength);
+    this.totalStrength += strength;
+  }
 }
 
 interface Family {
@@ -51,7 +57,7 @@ export class Terms {
   }
 
   /** Ascending, and only live rows, so its size is the term's document frequency. */
-  postings(term: string): IntList {
+  postings(term: string): Postings {
     const postings = this.#postings.obtain(term, this.#loadPostings);
     if (postings.deadCount !== this.#rows.deadCount) this.#dropDead(postings);
     return postings;
@@ -64,7 +70,7 @@ export class Terms {
 
   follow(token: string, slot: number): void {
     const term = termOfToken(token);
-    this.#postings.update(term, (postings) => postings.push((slot << STRENGTH_BITS) | strengthOfToken(token)));
+    this.#postings.update(term, (postings) => postings.add(slot, strengthOfToken(token)));
     this.#families.update(term.slice(0, FAMILY_LETTERS), (family) => join(family, term));
   }
 
@@ -79,7 +85,7 @@ export class Terms {
     const lists = this.#readPostings.all(...termRange(term));
     for (const [token, list] of lists) {
       const strength = strengthOfToken(token);
-      this.#rows.visitList(list, (slot) => postings.push((slot << STRENGTH_BITS) | strength));
+      this.#rows.visitList(list, (slot) => postings.add(slot, strength));
     }
     if (lists.length > 1) postings.items.subarray(0, postings.size).sort();
     return postings;
@@ -97,8 +103,8 @@ export class Terms {
     let kept = 0;
     for (let at = 0; at < size; at++) {
       const posting = items[at] as number;
-      items[kept] = posting;
-      kept += live[posting >> STRENGTH_BITS] as number;
+      if (live[posting >> STRENGTH_BITS]) items[kept++] = posting;
+      else postings.totalStrength -= posting % (1 << STRENGTH_BITS);
     }
     postings.size = kept;
     postings.deadCount = deadCount;

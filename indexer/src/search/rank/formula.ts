@@ -1,11 +1,15 @@
 import { WORD_STRENGTH } from "../../text/entry-terms.js";
 import type { Rows } from "../memory/rows.js";
+import type { Postings } from "../memory/terms.js";
 
 // A match is a share of the query: 1 when an entry of average length has each word once.
 
 const K1 = 1.7;
 const B = 0.6;
 const TYPICAL_LENGTH = 60;
+const TYPICAL_STRENGTH = 3;
+const FOCUS_POWER = 0.6;
+const LESSER_CLAUSE_SHARE = 0.6;
 const CLAUSE_SHARE = 0.5;
 const CLAUSE_LEVELLING = 0.25;
 const LEAST_SCORE = 10;
@@ -18,6 +22,23 @@ export const EXACT_IDENTIFIER = 1000;
 
 export function scoreOf(match: number): number {
   return Math.round(100 * (1 - Math.exp(-2 * match)));
+}
+
+/** Smoothed as if fifty more entries lacked the term, which suits a catalog of ten as well as one of a million. */
+export function idfOf({ size }: Postings, { liveCount }: Rows): number {
+  return Math.log((liveCount + 51) / (Math.max(1, size) + 0.5));
+}
+
+/** Of two equally rare terms, the one that entries are named for and dwell on is a subject; the other is just a word. */
+export function termValue(postings: Postings, rows: Rows): number {
+  const meanStrength = (postings.totalStrength + 3 * TYPICAL_STRENGTH) / (postings.size + 3);
+  return idfOf(postings, rows) * (meanStrength / TYPICAL_STRENGTH) ** FOCUS_POWER;
+}
+
+/** No one entry is expected to answer every clause of a long request. */
+export function fullMatchOf(clauseValues: number[]): number {
+  const strongest = Math.max(0, ...clauseValues);
+  return strongest + LESSER_CLAUSE_SHARE * (clauseValues.reduce((sum, value) => sum + value, 0) - strongest);
 }
 
 /** BM25's share of a term's worth. */

@@ -1,7 +1,7 @@
 import { englishStem } from "../../text/english.js";
-import type { IntList } from "../memory/int-list.js";
 import type { Mirror } from "../memory/mirror.js";
-import { FAMILY_LETTERS } from "../memory/terms.js";
+import { FAMILY_LETTERS, type Postings } from "../memory/terms.js";
+import { fullMatchOf, idfOf, termValue } from "./formula.js";
 import { type Asked, askedTerms } from "./query-words.js";
 
 /** A term that can stand for an asked one. */
@@ -9,7 +9,7 @@ export interface Variant {
   term: string;
   /** What it earns when it occurs once in an entry of average length, as a share of the whole query. */
   worth: number;
-  postings: IntList;
+  postings: Postings;
 }
 
 export interface Planned {
@@ -22,7 +22,9 @@ export type Plan = Planned[][];
 
 const RELATED_WEIGHT = 0.5;
 const UNRELATED_COSINE = 0.3;
-const PREFIX_WEIGHT = 0.8;
+const PREFIX_WEIGHT = 0.9;
+/** A rare pair of common words must not outweigh the words. */
+const MOST_EXTRA_WORTH = 0.5;
 const MOST_PREFIXED = 12;
 const MOST_EXPANDED_WORDS = 48;
 /**
@@ -36,21 +38,31 @@ const AFFORDABLE_SHARE = 0.3;
 export function planQuery(text: string, mirror: Mirror, strangers?: ReadonlySet<string>): Plan {
   const { terms, rows } = mirror;
   const isKnown = (term: string): boolean => strangers?.has(term) || terms.postings(term).size > 0;
-  const idf = ({ size }: IntList): number => Math.log((rows.liveCount + 51) / (Math.max(1, size) + 0.5));
-  const wanted = askedTerms(text, isKnown).map((asked) => ({ asked, own: terms.postings(asked.term) }));
-  let fullMatch = 0;
-  for (const { asked, own } of wanted) if (asked.kind === "word") fullMatch += asked.weight * idf(own);
+  const wanted = askedTerms(text, isKnown).map((asked) => {
+    const own = terms.postings(asked.term);
+    return { asked, own, ownValue: asked.kind === "pair" ? idfOf(own, rows) : termValue(own, rows) };
+  });
+  const clauseValues: number[] = [];
+  for (const { asked, ownValue } of wanted) {
+    if (asked.kind === "word") clauseValues[asked.clause] = (clauseValues[asked.clause] ?? 0) + asked.weight * ownValue;
+  }
+  const fullMatch = fullMatchOf(Object.values(clauseValues));
   const affordable = AFFORDABLE_ROWS + AFFORDABLE_SHARE * rows.liveCount;
 
   const clauses: Plan = [];
-  for (const [position, { asked, own }] of wanted.entries()) {
+  for (const [position, { asked, own, ownValue }] of wanted.entries()) {
     const share = asked.weight / fullMatch;
-    const ownIdf = idf(own);
-    const variants = [{ term: asked.term, worth: share * ownIdf, postings: own }];
+    const variants = [
+      {
+        term: asked.term,
+        worth: Math.min(asked.kind === "word" ? 1 : MOST_EXTRA_WORTH, share * ownValue),
+        postings: own,
+      },
+    ];
     const offer = (term: string, likeness: number): void => {
       const postings = terms.postings(term);
       if (postings.size === 0 && !strangers?.has(term)) return;
-      const worth = share * likeness * Math.min(ownIdf, idf(postings));
+      const worth = share * likeness * Math.min(ownValue, termValue(postings, rows));
       if (postings.size <= affordable * worth) variants.push({ term, worth, postings });
     };
     if (asked.kind === "word" && position < MOST_EXPANDED_WORDS) {

@@ -14,11 +14,11 @@ export interface Asked {
 
 const LITERAL_WEIGHT = 0.3;
 const QUOTED_WEIGHT = 0.6;
-const PAIR_WEIGHT = 0.3;
+const PAIR_WEIGHT = 0.4;
 const PART_WEIGHT = 0.5;
-const MOST_CLAUSES = 12;
+const MOST_CLAUSES = 16;
 const MOST_WORDS = 96;
-const MOST_PAIRS = 32;
+const MOST_PAIRS = 64;
 const CLAUSE_BREAK = /[.,;:!?](?:\s|$)|[\n。，；！？]|\s(?:and|then)\s/i;
 /** URLs, paths, e-mail addresses and numbers, like quoted text, are more often a task's arguments than its subject. */
 const LITERAL = /:\/\/|^\W?[~.]?\/|\/[^/]*\/|\\|\w@\w|^\P{L}+$/u;

@@ -3,7 +3,7 @@ import type { SearchResult } from "#protocol/api";
 import type { Entry, IndexedEntry } from "#protocol/entry";
 import type { ApiLimits } from "#protocol/limits";
 import { clip } from "#protocol/text";
-import { sizeOf, trimToFit } from "./search/trim.js";
+import { sizeOf, smallestMembers, trimToFit } from "./search/trim.js";
 
 const MOST_OPERATIONS = 5;
 const MOST_INLINE_BYTES = 4096;
@@ -38,10 +38,12 @@ export function writeResult(hit: Hit, registryUrl: string, { resultBytes }: ApiL
   return { score, json: JSON.stringify(fitted({ ...entry, score, source: registryUrl }, registryUrl, resultBytes)) };
 }
 
-/** A peer's entry. It is not stored here, so nothing can be linked, and one that cannot be made to fit is left out. */
+/** A peer's entry. It is not stored here, so its data cannot be linked. One that cannot be made to fit is left out. */
 export function writePeerResult(hit: Hit, source: string, { resultBytes }: ApiLimits): WrittenResult | undefined {
   const whole = { ...withBestOperations(hit), score: hit.score, source };
-  const result = sizeOf(whole) <= resultBytes ? whole : trimToFit(whole, resultBytes);
+  if (sizeOf(whole) <= resultBytes) return { score: hit.score, json: JSON.stringify(whole) };
+  const data = whole.data && smallestMembers(whole.data, Math.min(MOST_INLINE_BYTES, resultBytes / 4));
+  const result = trimToFit(data ? { ...whole, data } : whole, resultBytes);
   return result && { score: hit.score, json: JSON.stringify(result) };
 }
 

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { isBlocked, refusalOf } from "#protocol/admission";
+import { latestFirst } from "#indexer/store/entries/versions";
+import { isBlocked } from "#protocol/admission";
 import type { Query } from "#protocol/api";
 import type { Entry } from "#protocol/entry";
 import { type WrittenResult, writePeerResult } from "../results.js";
 import type { Services } from "../services.js";
-import { readPeerEntry } from "./peer-entry.js";
+import type { PeerEntry } from "./peer-entry.js";
 import { PEER_PAGE_SIZE } from "./peer-request.js";
 
 export const KEY_LENGTH = 8;
@@ -19,42 +20,54 @@ const TAKEN_ON_TRUST = 3;
 export interface Candidate {
   /** Equal for duplicates, whichever peer or page they come from. */
   key: string;
+  entry: Entry;
   result: WrittenResult;
 }
 
 interface PeerPage {
   url: string;
-  results: unknown[];
+  entries: PeerEntry[];
   /** Which of the peer's pages this is, from 0. */
   page: number;
 }
 
 /** What may be served of one page of a peer's results, scored as this registry scores its own. */
 export function candidatesOf(
-  { url, results, page }: PeerPage,
+  { url, entries, page }: PeerPage,
   query: Query & { text: string },
   blocks: ReadonlySet<string>,
   { index, settings }: Services,
 ): { candidates: Candidate[]; isPastRelevance: boolean } {
-  const read = results.slice(0, PEER_PAGE_SIZE).flatMap((raw, at) => {
-    const found = readPeerEntry(raw, url);
-    return found ? [{ ...found, rank: page * PEER_PAGE_SIZE + at }] : [];
-  });
+  // It applies the filter and the admission rules too.
   const hits = index.judge(
     query,
-    read.map(({ entry }) => entry),
+    entries.map(({ entry }) => entry),
   );
-  const candidates = read.flatMap(({ entry, source, rank }, at) => {
+  const candidates = entries.flatMap(({ entry, source, place }, at) => {
     const hit = hits[at];
-    const score = hit ? scoreOf(hit.score, rank) : 0;
-    if (!hit || score === 0 || refusalOf(settings.admission, entry)) return [];
-    if ([url, source].some((place) => isBlocked(blocks, entry.identifier, place))) return [];
+    const score = hit ? scoreOf(hit.score, page * PEER_PAGE_SIZE + place) : 0;
+    if (!hit || score === 0) return [];
+    const spellings = [...new Set([entry.identifier, withPublisherFolded(entry.identifier)])];
+    if (spellings.some((name) => isBlocked(blocks, name, url) || isBlocked(blocks, name, source))) return [];
     // The local entry wins even where it does not match, or a peer could reword what a publisher said.
-    if (index.versions(entry.identifier).length > 0) return [];
+    if (spellings.some((name) => index.versions(name).length > 0)) return [];
     const result = writePeerResult({ ...hit, score }, source, settings.limits);
-    return result ? [{ key: keyOf(entry, query), result }] : [];
+    return result ? [{ key: keyOf(entry, query), entry, result }] : [];
   });
   return { candidates, isPastRelevance: hits.every((hit) => hit?.score === 0) };
+}
+
+/** Best first. Of duplicates the latest version stays, and of its copies the best-scoring. */
+export function distinct(candidates: Candidate[]): Candidate[] {
+  const ranked = candidates.toSorted((one, other) => other.result.score - one.result.score);
+  const copies = new Map<string, Candidate[]>();
+  for (const candidate of ranked) copies.set(candidate.key, [...(copies.get(candidate.key) ?? []), candidate]);
+  const kept = new Set([...copies.values()].map((group) => latestFirst(group, ({ entry }) => entry)[0]));
+  return ranked.filter((candidate) => kept.has(candidate));
+}
+
+function withPublisherFolded(identifier: string): string {
+  return identifier.replace(/^urn:air:[^:]+/, (head) => head.toLowerCase());
 }
 
 function scoreOf(own: number, rank: number): number {
@@ -64,6 +77,6 @@ function scoreOf(own: number, rank: number): number {
 
 /** Versions are results of their own only when a filter asks for versions. */
 function keyOf({ identifier, version = "" }: Entry, { filter }: Query): string {
-  const name = filter?.version === undefined ? identifier : `${identifier} ${version}`;
+  const name = withPublisherFolded(identifier) + (filter?.version === undefined ? "" : ` ${version}`);
   return createHash("sha256").update(name).digest("base64url").slice(0, KEY_LENGTH);
 }

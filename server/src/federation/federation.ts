@@ -1,15 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import type { Query, Referral } from "#protocol/api";
 import { messageOf } from "#protocol/json";
+import { MINUTE } from "#protocol/time";
 import type { WrittenResult } from "../results.js";
 import { MOST_PEER_PAGES, type PeerPosition, type Position } from "../search/position.js";
+import { sizeOf } from "../search/trim.js";
 import type { Services } from "../services.js";
-import { type Candidate, candidatesOf, KEY_LENGTH } from "./candidates.js";
+import { type Candidate, candidatesOf, distinct, KEY_LENGTH } from "./candidates.js";
 import { createPeer, type Peer, type PeerAnswer, type PeerOutcome } from "./peer.js";
 import { peerRequest } from "./peer-request.js";
 import { referralsFor } from "./referrals.js";
 
 const LONGEST_PEER_TOKEN = 4096;
+const ANSWERS_KEPT = { maxSize: 16 << 20, ttl: 10 * MINUTE };
 const FINISHED: PeerPosition = { page: MOST_PEER_PAGES };
 
 interface OwnPage {
@@ -36,6 +40,8 @@ export interface Federation {
 interface Offer {
   peer: Peer;
   at: PeerPosition;
+  /** The peer and what it was asked. */
+  question: string;
   answer: PeerAnswer;
   candidates: Candidate[];
   isPastRelevance: boolean;
@@ -45,6 +51,11 @@ export function createFederation(services: Services, observe: (outcome: PeerOutc
   const { settings, store, index, log } = services;
   const upstreams = settings.upstreams.map((upstream) => createPeer(upstream, services));
   const peers = [...new Map(upstreams.map((peer) => [peer.url, peer])).values()];
+  // For later pages only, so that a peer which fails or changes its mind meanwhile takes nothing out of a list.
+  const kept = new LRUCache<string, PeerAnswer>({
+    ...ANSWERS_KEPT,
+    sizeCalculation: (answer, question): number => sizeOf(answer) + question.length,
+  });
   let blocks: ReadonlySet<string> = new Set();
 
   /** While the store is down, the blocks that it last gave stand. */
@@ -59,24 +70,38 @@ export function createFederation(services: Services, observe: (outcome: PeerOutc
   async function gather({ query, from }: OwnPage): Promise<Offer[]> {
     const deadline = AbortSignal.timeout(settings.federationTimeoutMs);
     const fresh = Promise.race([refreshBlocks(), sleep(settings.federationTimeoutMs, undefined, { ref: false })]);
+    const isLaterPage = from.peers !== undefined;
     const places = peers.map((peer) => ({ peer, at: from.peers?.[peer.key] ?? { page: 0 } }));
     return Promise.all(
       places
         .filter(({ at }) => at.page < MOST_PEER_PAGES)
         .map(async ({ peer, at }) => {
-          const answer = await peer.ask(peerRequest(query, at.token), deadline);
-          observe(answer.outcome);
+          const request = peerRequest(query, at.token);
+          const question = JSON.stringify([peer.key, request]);
+          const earlier = isLaterPage ? kept.get(question) : undefined;
+          const answer = earlier ?? (await peer.ask(request, deadline));
+          if (!earlier) observe(answer.outcome);
           await fresh;
-          const page = { url: peer.url, results: answer.results, page: at.page };
-          return { peer, at, answer, ...candidatesOf(page, query, blocks, services) };
+          const page = { url: peer.url, entries: answer.entries, page: at.page };
+          return { peer, at, question, answer, ...candidatesOf(page, query, blocks, services) };
         }),
     );
+  }
+
+  async function merge(page: OwnPage): Promise<MergedPage> {
+    const offers = await gather(page);
+    const merged = mergeOffers(page, offers);
+    for (const { question, answer } of merged.next ? offers : []) {
+      const isNew = answer.outcome.status === "ok" && answer !== kept.peek(question);
+      if (isNew) kept.set(question, { ...answer, outcome: { ...answer.outcome, ms: 0 } });
+    }
+    return merged;
   }
 
   if (peers.length > 0) void refreshBlocks();
   return {
     hasPeers: peers.length > 0,
-    merge: async (page) => mergeOffers(page, await gather(page)),
+    merge,
     referrals: (text, registryUrl) =>
       referralsFor(
         text,
@@ -93,7 +118,7 @@ export function createFederation(services: Services, observe: (outcome: PeerOutc
  */
 function mergeOffers({ own, more, from, pageSize }: OwnPage, offers: Offer[]): MergedPage {
   const seen = new Set(from.seen?.match(new RegExp(`.{${KEY_LENGTH}}`, "g")));
-  const waiting = offers.flatMap(({ candidates }) => candidates).sort((a, b) => b.result.score - a.result.score);
+  const waiting = distinct(offers.flatMap(({ candidates }) => candidates));
   const results: WrittenResult[] = [];
   let ownTaken = 0;
   while (results.length < pageSize) {

@@ -6,6 +6,7 @@ import { kindOfType } from "#protocol/media-types";
 import { nestsDeeper } from "#protocol/parse-json";
 import { readEntry } from "#protocol/read-entry";
 import { FACTS } from "../api/facts.js";
+import { PEER_PAGE_SIZE } from "./peer-request.js";
 
 const LONGEST_SOURCE = 1000;
 
@@ -17,8 +18,20 @@ interface FactCheck {
 
 let factChecks: FactCheck[] | undefined;
 
-/** One of a peer's results as a valid entry, with the registry that indexed it. Undefined when it is past repair. */
-export function readPeerEntry(raw: unknown, peerUrl: string): { entry: IndexedEntry; source: string } | undefined {
+export interface PeerEntry {
+  entry: IndexedEntry;
+  /** The registry that indexed it. */
+  source: string;
+  /** Its place on the peer's page, from 0. */
+  place: number;
+}
+
+/** A page of a peer's results as valid entries, less those that are past repair. */
+export function readPeerEntries(results: unknown[], peerUrl: string): PeerEntry[] {
+  return results.slice(0, PEER_PAGE_SIZE).flatMap((raw, place) => readPeerEntry(raw, place, peerUrl) ?? []);
+}
+
+function readPeerEntry(raw: unknown, place: number, peerUrl: string): PeerEntry | undefined {
   if (!isObject(raw) || nestsDeeper(raw, DEFAULT_LIMITS.valueDepth)) return undefined;
   const { listed } = readEntry(raw, { url: peerUrl, path: "" });
   // A peer cannot be the publisher of what it found, so no identifier is minted for it.
@@ -27,6 +40,7 @@ export function readPeerEntry(raw: unknown, peerUrl: string): { entry: IndexedEn
   return {
     entry: { ...listed.entry, ardex: { ...facts, authority: "peer", origin: { source: peerUrl } } },
     source: isSourceUrl(raw.source) ? raw.source : peerUrl,
+    place,
   };
 }
 

@@ -4,6 +4,7 @@ import { shortHash } from "#protocol/identifier";
 import { messageOf } from "#protocol/json";
 import { HOUR, MINUTE, SECOND } from "#protocol/time";
 import type { Services, Upstream } from "../services.js";
+import { type PeerEntry, readPeerEntries } from "./peer-entry.js";
 
 const FIRST_REST_MS = 30 * SECOND;
 const LONGEST_REST_MS = 5 * MINUTE;
@@ -20,8 +21,7 @@ export interface PeerOutcome {
 
 export interface PeerAnswer {
   outcome: PeerOutcome;
-  /** As the peer sent them. */
-  results: unknown[];
+  entries: PeerEntry[];
   pageToken?: string;
   /** Asking the same again would not help. */
   refused?: boolean;
@@ -58,7 +58,7 @@ export function createPeer(upstream: Upstream, { fetchPeer, now, log, settings }
   }
 
   async function ask(request: SearchRequest, deadline: AbortSignal): Promise<PeerAnswer> {
-    if (now() < restsUntil) return { outcome: { url, status: "resting", ms: 0 }, results: [] };
+    if (now() < restsUntil) return { outcome: { url, status: "resting", ms: 0 }, entries: [] };
     const start = performance.now();
     const outcome = (status: PeerOutcome["status"]): PeerOutcome => ({
       url,
@@ -68,13 +68,13 @@ export function createPeer(upstream: Upstream, { fetchPeer, now, log, settings }
     try {
       const { results, pageToken } = await client.search(request, { signal: deadline });
       failures = 0;
-      return { outcome: outcome("ok"), results, pageToken };
+      return { outcome: outcome("ok"), entries: readPeerEntries(results, url), pageToken };
     } catch (error) {
       const status = error instanceof RegistryError ? error.status : undefined;
       const refused =
         status !== undefined && (QUERY_REFUSALS.includes(status) || (status === 410 && !!request.pageToken));
       if (!refused) rest(error);
-      return { outcome: outcome(deadline.aborted ? "timeout" : "error"), results: [], refused };
+      return { outcome: outcome(deadline.aborted ? "timeout" : "error"), entries: [], refused };
     }
   }
 

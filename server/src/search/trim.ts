@@ -36,6 +36,18 @@ export function trimToFit<T extends IndexedEntry>(whole: T, bytes: number): T | 
   return entry;
 }
 
+/** As many whole members as fit. In a card, those are its name and addresses rather than its tools. */
+export function smallestMembers(object: JsonObject, bytes: number): JsonObject {
+  const sizes = Object.entries(object).map((member) => ({ name: member[0], size: sizeOf(member) }));
+  const kept = new Set<string>();
+  let room = bytes;
+  for (const { name, size } of sizes.sort((one, other) => one.size - other.size)) {
+    room -= size;
+    if (room >= 0) kept.add(name);
+  }
+  return Object.fromEntries(Object.entries(object).filter(([name]) => kept.has(name)));
+}
+
 function shortenTexts(entry: IndexedEntry): void {
   entry.displayName = clip(entry.displayName, LONGEST_TEXT);
   if (entry.description) entry.description = clip(entry.description, LONGEST_TEXT);

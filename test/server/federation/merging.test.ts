@@ -3,7 +3,7 @@ import { MEDIA_TYPES } from "#protocol/media-types";
 import type { ServerSettings } from "#server/services";
 import { entry, namesOf, type TestEntry } from "../../support/services.js";
 import { allPages, many, pathOf, serve, weather } from "../support.js";
-import { peerWith, remote, startPeer } from "./peers.js";
+import { peerWith, remote, startPeer, statusesOf } from "./peers.js";
 
 const FILLER = ["calendar", "email", "stocks", "images"].map((name) => entry("filler.example", name));
 
@@ -36,7 +36,35 @@ describe("ranking", () => {
   });
 });
 
+describe("duplicates", () => {
+  test("among peers give the latest version, wherever it stands", async () => {
+    const lib = (version: string) => remote("lib", { version });
+    const { ask } = await federating([await peerWith(lib("1.9.0")), await peerWith(lib("1.2.0"), lib("1.10.0"))]);
+    expect((await ask("weather")).body.results).toMatchObject([{ version: "1.10.0" }]);
+  });
+
+  test("and blocks are known in any letter case of the publisher", async () => {
+    const copies = [remote("sky", {}, "A.example"), remote("far", {}, "B.example"), remote("far")];
+    const peer = await peerWith(...copies, remote("banned", {}, "B.example"));
+    const { ask, services } = await federating([peer], [weather("sky")]);
+    await services.store.setBlocked("urn:air:b.example:banned", true);
+    expect(namesOf((await ask("weather")).body.results).sort()).toEqual(["far", "sky"]);
+  });
+});
+
 describe("what a peer sends", () => {
+  test("keeps its inline data whole when the result fits, and else the smaller members", async () => {
+    const card = (bytes: number) => ({ name: "card", tools: [{ name: "x".repeat(bytes) }], remotes: [{ url: "u" }] });
+    const ardex = { operations: [{ name: "forecast", inputSchema: { description: "y".repeat(5000) } }] };
+    const peer = await peerWith(
+      ...[8000, 14_000, 90_000].map((bytes) => remote(`c${bytes}`, { url: undefined, data: card(bytes), ardex })),
+    );
+    const { results } = (await (await federating([peer])).ask("weather")).body;
+    const cut = { name: "card", remotes: [{ url: "u" }] };
+    expect(results.map(({ data }) => data)).toEqual([card(8000), cut, cut]);
+    expect(results).toMatchObject([{ ardex }, { ardex }, { ardex }]);
+  });
+
   test("is repaired or dropped, and never stored", async () => {
     const rough = {
       id: "urn:ai:b.example:rough",
@@ -48,7 +76,7 @@ describe("what a peer sends", () => {
     const results = [
       ...[null, 5, "text", { identifier: "urn:air:b.example:bare" }, remote("nameless", { identifier: "weather" })],
       { ...rough, description: "weather", tags: null, version: 2, score: 87.5, source: "javascript:alert(1)" },
-      remote("bulky", { url: undefined, data: { text: "x".repeat(20_000) } }),
+      remote("unfit", { url: `https://b.example/${"x".repeat(20_000)}` }),
       remote("wordy", { notes: "x".repeat(20_000), source: "https://origin.example/" }),
     ];
     const peer = await startPeer(() => `{"results":[${deep},${JSON.stringify(results).slice(1)}}`);
@@ -114,12 +142,30 @@ describe("merged paging", () => {
     expect(pages.map((page) => page.length)).toEqual([4, 4, 4, 4, 4, 4, 3]);
   });
 
-  test("takes in what a peer adds between pages, and repeats nothing", async () => {
+  test("loses nothing when a peer fails after the first page, though a new search sees the failure", async () => {
+    const peer = await startPeer((_, response) =>
+      peer.calls.length === 1 ? { results: theirs } : void response.writeHead(500).end(),
+    );
+    const node = await federating([peer], own);
+    const pages = await allPages(() => node, "weather", { pageSize: 4 });
+    expect([namesOf(pages.flat()).sort(), peer.calls.length]).toEqual([namesOf([...own, ...theirs]).sort(), 1]);
+    expect(statusesOf((await node.ask("weather")).headers)).toEqual(["error"]);
+  });
+
+  test("applies a block made between pages", async () => {
+    const { ask, services } = await federating([await peerWith(...theirs)]);
+    const { pageToken } = (await ask("weather", { pageSize: 3 })).body;
+    await services.store.setBlocked("b.example", true);
+    expect((await ask("weather", { pageToken })).body).toEqual({ results: [] });
+  });
+
+  test("on another node, takes in what a peer adds between pages, and repeats nothing", async () => {
     const results = theirs.slice(0, 5);
-    const node = await federating([await startPeer(() => ({ results }))]);
+    const peer = await startPeer(() => ({ results }));
+    const [node, other] = [await federating([peer]), await federating([peer])];
     const first = (await node.ask("weather", { pageSize: 3 })).body;
     results.unshift(remote("new"));
-    const second = (await node.ask("weather", { pageToken: first.pageToken })).body;
+    const second = (await other.ask("weather", { pageToken: first.pageToken })).body;
     expect(namesOf([...first.results, ...second.results]).sort()).toEqual(namesOf(results).sort());
   });
 

@@ -180,6 +180,23 @@ describe("register", () => {
     await registration.close();
   });
 
+  test("does not undo a withdrawal while its healthUrl fails", async () => {
+    const { client, found, store } = await open();
+    let status = 503;
+    const tokens: unknown[] = [];
+    const { url: healthUrl } = await stub((request, response) => {
+      tokens.push(request.headers.authorization);
+      response.writeHead(status).end();
+    });
+    const registration = await client.register(weather("svc"), { ttlSeconds: 1, healthUrl });
+    await store.unregister(weather("svc").identifier);
+    await eventually(() => expect(tokens.length).toBeGreaterThan(1));
+    expect([await found(), tokens[0]]).toEqual([[], undefined]);
+    status = 200;
+    await eventually(async () => expect(await found()).toEqual(["svc"]));
+    await registration.close();
+  });
+
   test("rejects at once, with findings, when the entry is refused", async () => {
     const { client } = await open();
     await expect(client.register({ ...weather("svc"), url: undefined })).rejects.toMatchObject({

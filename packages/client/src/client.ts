@@ -38,6 +38,7 @@ export function createClient({ url, ...access }: T.ClientOptions): Client {
   const base = baseUrlOf(url);
   const searchUrl = `${base}search`;
   const send = createSend(access);
+  const sendElsewhere = createSend({ ...access, token: undefined });
 
   const client: Client = {
     search: (search, { signal } = {}) => searchAt(send, searchUrl, requestOf(search), signal),
@@ -53,7 +54,6 @@ export function createClient({ url, ...access }: T.ClientOptions): Client {
       }),
 
     searchReferrals(search, options = {}): AsyncGenerator<SearchResult> {
-      const sendElsewhere = createSend({ ...access, token: undefined });
       return followReferrals({ url: searchUrl, send, sendElsewhere }, search, options);
     },
 
@@ -99,7 +99,7 @@ export function createClient({ url, ...access }: T.ClientOptions): Client {
     changes: ({ signal, ...parameters } = {}) =>
       send("GET", `${base}changes`, { parameters, signal, expect: ({ changes }) => Array.isArray(changes) }),
 
-    register: (entry, options = {}) => keepRegistered(send, base, entry, options),
+    register: (entry, options = {}) => keepRegistered({ url: base, send, sendElsewhere }, entry, options),
   };
   return client;
 }

@@ -17,6 +17,14 @@ interface Call {
 
 export type Send = <T = JsonObject>(method: string, url: string, call?: Call) => Promise<T>;
 
+/** An address at the registry that a client was made for. */
+export interface Home {
+  url: string;
+  send: Send;
+  /** Without the token. */
+  sendElsewhere: Send;
+}
+
 export function createSend(options: Omit<ClientOptions, "url">): Send {
   const { token, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   return async <T>(method: string, url: string, { body, parameters = {}, signal, expect }: Call = {}): Promise<T> => {

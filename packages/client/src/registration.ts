@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Entry } from "#protocol/entry";
 import { HOUR, SECOND } from "#protocol/time";
-import type { Send } from "./connection.js";
+import type { Home } from "./connection.js";
 import { hasStatus, RegistryError } from "./error.js";
 import type { RegisterOptions, Registration } from "./types.js";
 
@@ -11,8 +11,7 @@ const FIRST_RETRY_MS = SECOND;
 
 /** Rejects when the first registration fails. After that it keeps trying, and never holds the process open. */
 export async function keepRegistered(
-  send: Send,
-  base: string,
+  { url: base, send, sendElsewhere }: Home,
   entry: Entry,
   options: RegisterOptions,
 ): Promise<Registration> {
@@ -28,8 +27,16 @@ export async function keepRegistered(
       await send("POST", `${url}/heartbeat`, { signal: closing.signal });
     } catch (error) {
       if (!hasStatus(error, 404) || closing.signal.aborted) throw error;
+      if (healthUrl) await requireHealth(healthUrl);
       await register();
     }
+  }
+
+  /** Registering again would undo a withdrawal for ill health. No answer is no proof: a service may not reach its own address. */
+  async function requireHealth(target: string): Promise<void> {
+    await sendElsewhere("GET", target, { signal: closing.signal }).catch((error: unknown) => {
+      if (!(error instanceof RegistryError) || (error.status ?? 0) >= 400) throw error;
+    });
   }
 
   async function beat(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Referral, SearchRequest, SearchResponse, SearchResult } from "#protocol/api";
 import { asObjects, type JsonObject, withoutBlanks } from "#protocol/json";
-import type { Send } from "./connection.js";
+import type { Home, Send } from "./connection.js";
 import { RegistryError } from "./error.js";
 import type { ReferralOptions, Search } from "./types.js";
 import { searchUrlOf } from "./urls.js";
@@ -44,16 +44,9 @@ export async function* paged<T>(
   }
 }
 
-interface Start {
-  url: string;
-  send: Send;
-  /** Without the token. */
-  sendElsewhere: Send;
-}
-
 /** Breadth first, one page from each registry, each registry and each identifier once. */
 export async function* followReferrals(
-  start: Start,
+  start: Home,
   search: Search,
   options: ReferralOptions,
 ): AsyncGenerator<SearchResult> {

@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { routePath } from "hono/route";
+import { getPath } from "hono/utils/url";
 import { Registry } from "prom-client";
 import { quote } from "#protocol/text";
 import { MINUTE, SECOND } from "#protocol/time";
@@ -37,7 +38,8 @@ export function createApp(services: Services, { registry = new Registry() }: { r
       ? createRateLimiter({ limit: settings.rateLimit, windowMs: MINUTE, now, what: "requests" })
       : undefined;
 
-  const app = new Hono();
+  // ARD tells a client to append `/search` to a registry's URL, and this one's ends in a slash.
+  const app = new Hono({ getPath: (request): string => getPath(request).replace(/^\/\//, "/") });
   // One layer for all that every request needs: each further one would cost every search a promise.
   app.use(async (c, next) => {
     const start = performance.now();

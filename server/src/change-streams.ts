@@ -3,6 +3,7 @@ import type { ChangePage } from "#protocol/api";
 import { MINUTE, SECOND } from "#protocol/time";
 import { ApiError, toApiError } from "./http/errors.js";
 import { COMMON_HEADERS } from "./http/respond.js";
+import { readChanges } from "./search/changes.js";
 import type { Services } from "./services.js";
 
 const MOST_STREAMS = 256;
@@ -74,7 +75,7 @@ async function* eventsFrom(
   yield ": open\n\n";
   let quietMs = 0;
   try {
-    for (let page = first; !signal.aborted; page = await services.store.changes(page.cursor, limit)) {
+    for (let page = first; !signal.aborted; page = await readChanges(services, page.cursor, limit)) {
       if (page.changes.length > 0) {
         yield page.changes.map((change) => `id: ${change.cursor}\ndata: ${JSON.stringify(change)}\n\n`).join("");
         quietMs = 0;

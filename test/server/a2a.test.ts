@@ -26,7 +26,8 @@ describe("the registry as an A2A agent", () => {
   });
 
   test("a client of A2A 0.3 is answered in its own terms", async () => {
-    const transport = new LegacyJsonRpcTransport({ endpoint: `${(await serve({ entries })).url}/a2a` });
+    const { body: card } = await (await serve({ entries })).call("GET", "/.well-known/agent-card.json");
+    const transport = new LegacyJsonRpcTransport({ endpoint: card.url });
     const reply = await transport.sendMessage(messageOf({ text: "music" }));
     expect(namesOf(contentsOf(reply)[1].results)).toEqual(["music"]);
   });

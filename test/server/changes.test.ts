@@ -86,3 +86,15 @@ test("a client may hold only so many streams, and a closed one frees its place",
   await vi.waitFor(async () => expect(await statusOfOneMore()).toBe(200), { timeout: 20_000 });
   await Promise.all(streams.map(({ cancel }) => cancel()));
 });
+
+test("neither polling nor the stream names a publisher that the allow-list hides", async () => {
+  const registry = await serve({
+    entries: [weather("hidden", {}, "b.example")],
+    settings: { admission: { allow: ["a.example"] } },
+  });
+  expect((await registry.call("GET", "/changes")).body.changes).toEqual([]);
+  const stream = await subscribe(registry);
+  await registry.add(weather("hidden", { description: "changed" }, "b.example"), weather("shown"));
+  expect(describeChange((await stream.next()).data)).toBe("upsert shown");
+  await stream.cancel();
+});

@@ -73,6 +73,7 @@ test("in a private registry, the register token is enough", async () => {
 });
 
 test.each([
+  [{ entry: "svc" }, /entry must be an object/],
   [{ ttlSeconds: 0 }, /ttlSeconds must be >= 1/],
   [{ ttlSeconds: 30 * 86_400 + 1 }, /ttlSeconds must be <= 2592000/],
   [{ ttlSeconds: undefined }, /ttlSeconds is required/],
@@ -83,6 +84,7 @@ test.each([
   const { put, found } = await open();
   const { status, body } = await put(terms);
   expect([status, body.message, await found()]).toEqual([400, expect.stringMatching(cause), []]);
+  expect(body.findings).toContainEqual(expect.objectContaining({ severity: "error", code: "bad-registration" }));
 });
 
 test("an invalid entry is refused with findings", async () => {

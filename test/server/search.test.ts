@@ -164,3 +164,27 @@ describe("POST /explore", () => {
     }
   });
 });
+
+describe("other people's clients", () => {
+  test("may append /search to the registry's URL as it is published", async () => {
+    const { call } = await serve({ entries: [weather("sky")] });
+    const [{ url }] = (await call("GET", "/.well-known/ard.json")).body.entries;
+    const response = await fetch(`${url}/search`, { method: "POST", body: '{"query":{"text":"weather"}}' });
+    expect(await response.json()).toMatchObject({ results: [{ displayName: "sky" }] });
+  });
+
+  test("hf-discover is spared the results and referrals that would fail its whole answer", async () => {
+    const entries = [
+      weather("ns:sky", { notes: "\\ud800 is only text, and so is 🌦" }),
+      weather("scope/name", { type: MEDIA_TYPES.registry }),
+      weather("idn", {}, "a.xn--p1ai"),
+      weather("torn", { notes: "\ud800" }),
+    ];
+    const { call } = await serve({ entries });
+    const request = { query: { text: "weather" }, federation: "referrals" };
+    const { body } = await call("POST", "/search", request, { "user-agent": "discover/0.1" });
+    expect([namesOf(body.results), body.referrals]).toEqual([["ns:sky"], []]);
+    const { results, referrals } = (await call("POST", "/search", request)).body;
+    expect([results.length, referrals.length]).toEqual([4, 1]);
+  });
+});

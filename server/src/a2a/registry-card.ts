@@ -19,6 +19,10 @@ export function registryAgentCard(registryUrl: string, isPrivate: boolean): Json
       protocolBinding: "JSONRPC",
       protocolVersion,
     })),
+    // A 0.3 client finds the address only here.
+    url,
+    preferredTransport: "JSONRPC",
+    protocolVersion: "0.3.0",
     capabilities: { streaming: false, pushNotifications: false },
     ...(isPrivate && BEARER),
     defaultInputModes: [MEDIA_TYPES.text, MEDIA_TYPES.json],

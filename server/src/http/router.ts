@@ -7,7 +7,7 @@ import type { Route } from "./route.js";
 
 const PREFLIGHT_HEADERS = {
   "access-control-allow-origin": "*",
-  "access-control-allow-headers": "Authorization, *",
+  "access-control-allow-headers": "Authorization, Content-Type, *",
   "access-control-max-age": "86400",
 };
 

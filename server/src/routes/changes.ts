@@ -6,6 +6,7 @@ import { createChangeStreams } from "../change-streams.js";
 import { parameterReader } from "../http/parameters.js";
 import { json } from "../http/respond.js";
 import type { Route } from "../http/route.js";
+import { readChanges } from "../search/changes.js";
 import type { Services } from "../services.js";
 
 const DEFAULT_LIMIT = 500;
@@ -23,10 +24,10 @@ export function changeRoutes(services: Services): Route[] {
   async function handle(c: Context): Promise<Response> {
     const { cursor, limit = DEFAULT_LIMIT } = readParameters(c);
     if (!c.req.header("accept")?.includes("text/event-stream")) {
-      return json(await services.store.changes(cursor, limit), 200, { "cache-control": "no-store" });
+      return json(await readChanges(services, cursor, limit), 200, { "cache-control": "no-store" });
     }
     // Read before the stream opens, so that a bad cursor gets a status of its own.
-    const first = await services.store.changes(c.req.header("last-event-id") || cursor, limit);
+    const first = await readChanges(services, c.req.header("last-event-id") || cursor, limit);
     return openStream(clientOf(c, services.settings), first, limit);
   }
 

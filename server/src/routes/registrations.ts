@@ -28,9 +28,13 @@ const REGISTRATION = closed(
   ["entry", "ttlSeconds"],
 );
 
-const validateRegistration = createValidator<{ entry: JsonObject; ttlSeconds: number; healthUrl?: string }>(
-  REGISTRATION,
-);
+interface Terms {
+  entry: JsonObject;
+  ttlSeconds: number;
+  healthUrl?: string;
+}
+
+const validateRegistration = createValidator<Terms>(REGISTRATION);
 
 export function registrationRoutes(services: Services): Route[] {
   const { settings, store } = services;
@@ -43,13 +47,7 @@ export function registrationRoutes(services: Services): Route[] {
 
   async function register(c: Context): Promise<Response> {
     const identifier = await authorisedIdentifier(c);
-    const { entry, ttlSeconds, healthUrl } = validateRegistration(await readJson(c, settings.limits));
-    if (healthUrl !== undefined && !isWebUrl(healthUrl)) {
-      throw new InputError("healthUrl must be an http(s) URL with no user name or password in it");
-    }
-    if (typeof entry.identifier === "string" && entry.identifier !== identifier) {
-      throw new InputError(`entry.identifier is ${quote(entry.identifier)}, but the path names ${identifier}`);
-    }
+    const { entry, ttlSeconds, healthUrl } = termsOf(await readJson(c, settings.limits), identifier);
     const snapshot = await services.readRegistration(entry);
     const { findings } = snapshot.report;
     if (snapshot.entries.length === 0) {
@@ -109,6 +107,25 @@ export function registrationRoutes(services: Services): Route[] {
       handle: withdraw,
     },
   ];
+}
+
+/** A fault here is a finding too, so that a caller reads every refusal in one way. */
+function termsOf(body: unknown, identifier: string): Terms {
+  try {
+    const terms = validateRegistration(body);
+    const { entry, healthUrl } = terms;
+    if (healthUrl !== undefined && !isWebUrl(healthUrl)) {
+      throw new InputError("healthUrl must be an http(s) URL with no user name or password in it");
+    }
+    if (typeof entry.identifier === "string" && entry.identifier !== identifier) {
+      throw new InputError(`entry.identifier is ${quote(entry.identifier)}, but the path names ${identifier}`);
+    }
+    return terms;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const { message } = error;
+    throw new ApiError(400, message, { findings: [{ severity: "error", code: "bad-registration", message }] });
+  }
 }
 
 function describeLease({ identifier, ttlSeconds, expiresAt, healthUrl }: Lease): JsonObject {

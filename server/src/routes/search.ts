@@ -6,6 +6,7 @@ import { registryUrlOf } from "../http/registry-url.js";
 import { type HeaderValues, writtenJson } from "../http/respond.js";
 import type { Route } from "../http/route.js";
 import type { Metrics } from "../metrics.js";
+import { forHfDiscover, isHfDiscover } from "../search/hf-discover.js";
 import { type Answer, explore, type Searcher, search } from "../search/search.js";
 import type { ServerSettings } from "../services.js";
 
@@ -31,7 +32,10 @@ export function searchRoutes(searcher: Searcher, settings: ServerSettings, metri
       answers: { 200: { description: "A page of results, best first.", schema: named("SearchResponse") } },
       async handle(c): Promise<Response> {
         const request = readSearchRequest(await readJson(c, limits), limits);
-        return respond(await search(searcher, request, registryUrlOf(c, settings)));
+        const answer = await search(searcher, request, registryUrlOf(c, settings));
+        return respond(
+          isHfDiscover(c.req.header("user-agent")) ? { ...answer, json: forHfDiscover(answer.json) } : answer,
+        );
       },
     },
     {

@@ -36,14 +36,14 @@ describe("endpoints", () => {
     "https://192.168.1.9/",
     "http://0.0.0.0/",
   ])("leave out the private %s", (url) => {
-    expect(endpointsOf(url)).toEqual([undefined, ["private-endpoint"]]);
+    expect(endpointsOf(url)).toEqual([undefined, ["private-address"]]);
   });
 
   it("keep a private host for its own artifact, or on the operator's word", () => {
     const url = "http://10.0.0.5:8080/mcp";
     expect(endpointsOf(url, { url: "http://10.0.0.5/card.json" })).toEqual([[url], []]);
     expect(endpointsOf(url, { keepPrivateEndpoints: true })).toEqual([[url], []]);
-    expect(endpointsOf(url, { url: "http://10.0.0.6/card.json" })).toEqual([undefined, ["private-endpoint"]]);
+    expect(endpointsOf(url, { url: "http://10.0.0.6/card.json" })).toEqual([undefined, ["private-address"]]);
   });
 
   it("resolve against the artifact's URL, if it has one", () => {
@@ -114,10 +114,65 @@ describe("YAML", () => {
     expect(read(text)).toMatchObject({ shape: "unknown", codes: [code] });
   });
 
+  it("names the line of a bomb, of an alias with no anchor, and of each member at fault", () => {
+    const linesOf = (text: string) =>
+      read(text, { url: "https://tides.example/.well-known/tools" }).findings.map(({ code, line }) => [code, line]);
+    expect(linesOf("name: a\ntools: &a [*a]")).toEqual([["yaml-alias-bomb", 2]]);
+    expect(linesOf("name: a\n\ntools: *a")).toEqual([["invalid-yaml", 3]]);
+    const api = [
+      "openapi: 3.1.0",
+      "servers:",
+      "  - url: https://tides.example",
+      "  - url: ftp://tides.example",
+      "paths:",
+      "  /a/b:",
+      "    get:",
+      "      responses:",
+      "        200:",
+      "          $ref: '#/missing'",
+    ];
+    expect(linesOf(api.join("\r\n"))).toEqual([
+      ["ref-unresolved", 10],
+      ["invalid-endpoint", 4],
+    ]);
+  });
+
+  it("gives plain data, in which a member outranks a merge and an earlier merge a later one", () => {
+    const text = "a: &a {x: 1, y: 1}\nb: {z: 3, <<: [*a, {y: 2, z: 2, w: 2}], x: 3}\nc: {{c}}\n__proto__: [.inf]";
+    expect(JSON.stringify(read(text).value)).toBe(
+      '{"a":{"x":1,"y":1},"b":{"z":3,"x":3,"y":1,"w":2},"c":{},"__proto__":[null]}',
+    );
+  });
+
+  it("may merge an anchor that is full of aliases", () => {
+    const common = `x: &x sea\ncommon: &common {tags: [${times(2000, () => "*x").join()}]}`;
+    const tools = times(2000, (index) => `  - {<<: *common, name: t${index}}`).join("\n");
+    const { facts } = read(`${common}\n#${" ".repeat(1_000_000)}\ntools:\n${tools}`);
+    expect(facts?.operations?.[1999]).toEqual({ name: "t1999", tags: ["sea"] });
+  });
+
   it("may use one anchor many times", () => {
     const tools = times(300, (index) => `  - {<<: *common, name: t${index}}`).join("\n");
     const { facts } = read(`common: &common {tags: [sea]}\ntools:\n${tools}`);
     expect([facts?.operationCount, facts?.operations?.[299]]).toEqual([300, { name: "t299", tags: ["sea"] }]);
+  });
+});
+
+describe("improvised members", () => {
+  it("give an A2A skill its schema", () => {
+    const parameters = { type: "object", properties: { harbour: HARBOUR } };
+    const { facts } = read({ name: "a", url: "https://tides.example/a2a", skills: [{ id: "s", parameters }] });
+    expect(facts?.operations).toEqual([{ name: "s", parameters: ["harbour"], inputSchema: parameters }]);
+  });
+
+  it("give an MCP server its tools' tags, as every other format has its operations'", () => {
+    expect(read({ serverInfo: {}, tools: [{ name: "t", tags: ["sea"] }] }).profile?.tags).toEqual(["sea"]);
+  });
+
+  it("make a list of names and descriptions a tool manifest only at a path for tools", () => {
+    const list = [{ name: "tide", description: "High and low water" }];
+    expect(read(list, { url: "https://tides.example/.well-known/tools" }).facts?.operations).toEqual(list);
+    expect(read(list, { url: "https://tides.example/people.json" }).shape).toBe("unknown");
   });
 });
 

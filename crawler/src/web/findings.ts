@@ -20,11 +20,6 @@ export const WEB_FINDINGS = {
     meaning: "No usable answer came: a DNS or certificate fault, a time-out, a server error or a broken redirect.",
     fix: "Check that the URL answers from outside your network. What it served before is kept meanwhile.",
   },
-  "private-address": {
-    severity: "error",
-    meaning: "The URL leads to a loopback, private, link-local or other special address, which is never requested.",
-    fix: "Link to a public host. For an internal one, the registry's operator can pass --internal DOMAIN|CIDR.",
-  },
   "insecure-url": {
     severity: "error",
     meaning: "The URL, or a redirect on the way, is not https, so it is not requested.",
@@ -64,8 +59,8 @@ const FIXES = {
 
 export function findingForFailure({ failure, message }: NetError, url: string): Finding {
   const sentence = clip(`Not read: ${message}.`, LONGEST_MESSAGE);
-  if (failure === "too-large") return protocolFinding(failure, sentence, { url });
-  if (failure === "private-address" || failure === "insecure-url") return webFinding(failure, sentence, { url });
+  if (failure === "too-large" || failure === "private-address") return protocolFinding(failure, sentence, { url });
+  if (failure === "insecure-url") return webFinding(failure, sentence, { url });
   return webFinding("unreachable", sentence, { url, fix: FIXES[failure] });
 }
 

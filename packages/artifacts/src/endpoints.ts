@@ -1,5 +1,6 @@
 import ipaddr from "ipaddr.js";
 import type { Endpoint } from "#protocol/entry";
+import { protocolFinding } from "#protocol/findings";
 import { asObject, firstText } from "#protocol/json";
 import { quote } from "#protocol/text";
 import type { Reading } from "./reading.js";
@@ -53,7 +54,9 @@ function endpointOf(
     return undefined;
   }
   if (isPrivate(host) && !mayBePrivate(host, reading)) {
-    reading.report("private-endpoint", `The endpoint ${quote(url)} is not on a public host`, { path });
+    const message = `The endpoint ${quote(url)} is not on a public host, and is left out`;
+    const fix = 'Give the public URL. List an MCP server that runs on the user\'s machine under "packages".';
+    reading.tell(protocolFinding("private-address", message, { path, fix, severity: "warning" }));
     return undefined;
   }
   return { url, ...rest, schemaUrl: linkTo(schemaUrl, reading), template: url.includes("{") || undefined };

@@ -44,12 +44,6 @@ export const ARTIFACT_FINDINGS = {
     meaning: "An endpoint is not a URL that a client could call, so it is left out.",
     fix: "Give an absolute http(s) or ws(s) URL with no user name or password.",
   },
-  "private-endpoint": {
-    severity: "warning",
-    meaning:
-      "An endpoint is on localhost or a private address, which means something else to each client. It is left out.",
-    fix: 'Give the public URL. List an MCP server that runs on the user\'s machine under "packages".',
-  },
   "invalid-listing": {
     severity: "warning",
     meaning: "An Orkestron listing breaks the 0.1.0 schema. What can be read of it is used.",

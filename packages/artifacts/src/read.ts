@@ -7,7 +7,7 @@ import { quote } from "#protocol/text";
 import { bounded, boundedProfile } from "./bounds.js";
 import { readDocument } from "./formats/formats.js";
 import { readSkill, splitFrontMatter } from "./formats/skill.js";
-import { parseYaml, resemblesYaml } from "./parse/yaml.js";
+import { type LineOf, parseYaml, resemblesYaml } from "./parse/yaml.js";
 import type { Artifact } from "./profile.js";
 import { type ArtifactOptions, type Contents, Reading } from "./reading.js";
 import { sizeOf } from "./values.js";
@@ -17,6 +17,8 @@ interface Outcome {
   value?: unknown;
   /** Why it did not parse. */
   fault?: Finding;
+  /** For YAML. The lines of JSON are found by `addLines`. */
+  lineOf?: LineOf;
 }
 
 const FORMAT_NAMES = new Map([
@@ -30,16 +32,21 @@ const FORMAT_NAMES = new Map([
 export function readArtifact(content: { text: string } | { value: unknown }, options: ArtifactOptions): Artifact {
   const reading = new Reading(options, "value" in content);
   const given = "text" in content ? content.text : unwrapData(content.value);
-  const { contents, value, fault } = typeof given === "string" ? readText(given, reading) : readValue(given, reading);
+  const { contents, value, fault, lineOf } =
+    typeof given === "string" ? readText(given, reading) : readValue(given, reading);
   if (!contents) explainUnknown(fault, reading);
   const { shape = "unknown", profiles = [], links = [] } = contents ?? {};
   return {
     shape,
     profiles: shape === "single" ? profiles.map(boundedProfile) : firstMembers(profiles, boundedProfile, reading),
     links: firstMembers(links, bounded, reading),
-    findings: reading.findings.list(options.url),
+    findings: reading.findings.list(options.url).map((finding) => withLine(finding, lineOf)),
     ...(value !== undefined && { value }),
   };
+}
+
+function withLine(finding: Finding, lineOf: LineOf | undefined): Finding {
+  return lineOf && finding.path !== undefined ? { ...finding, line: lineOf(finding.path) } : finding;
 }
 
 /** Members may repeat what their collection says once, so their size is limited as well as their number. */
@@ -79,7 +86,8 @@ function readText(text: string, reading: Reading): Outcome {
 
 function readYaml(text: string, reading: Reading): Outcome {
   reading.syntax = MEDIA_TYPES.yaml;
-  return readParsed(parseYaml(text, reading.parseOptions), reading);
+  const parsed = parseYaml(text, reading.parseOptions);
+  return { ...readParsed(parsed, reading), lineOf: "lineOf" in parsed ? parsed.lineOf : undefined };
 }
 
 function readParsed(parsed: Parsed, reading: Reading): Outcome {
@@ -94,7 +102,10 @@ function explainUnknown(fault: Finding | undefined, reading: Reading): void {
   const promised = /zip/i.test(type) ? undefined : FORMAT_NAMES.get(reading.declaredKind);
   const promisesData = promised !== undefined || /json|yaml/i.test(type) || /\.(?:json|ya?ml)$/i.test(url);
   const isOverLimit = ["too-deep", "too-large", "yaml-alias-bomb"].includes(fault?.code ?? "");
-  if (fault && (promisesData || isOverLimit || (!type && fault.code === "invalid-json"))) {
+  // Prose can look like broken YAML, so that takes a path that is meant for an artifact.
+  const isBroken =
+    fault?.code === "invalid-json" || (fault?.code === "invalid-yaml" && reading.expectedKind !== "other");
+  if (fault && (promisesData || isOverLimit || (!type && isBroken))) {
     // The entry is served all the same.
     reading.findings.add({ ...fault, severity: "warning" });
   } else if (promised) {

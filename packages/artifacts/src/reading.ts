@@ -1,6 +1,7 @@
 import type { Kind } from "#protocol/entry";
-import type { FindingDetails } from "#protocol/finding";
+import type { Finding, FindingDetails } from "#protocol/finding";
 import { FindingList } from "#protocol/finding-list";
+import { withoutBlanks } from "#protocol/json";
 import type { Limits } from "#protocol/limits";
 import { kindOfType, MEDIA_TYPES } from "#protocol/media-types";
 import type { ParseOptions } from "#protocol/parse-json";
@@ -28,6 +29,7 @@ const KIND_BY_PATH: [RegExp, Kind][] = [
   [/\/agent-card\.json$/, "agent"],
   [/\/skill\.md$/, "skill"],
   [/\/\.well-known\/(?:asp|ucp)(?:\.json)?$/, "service"],
+  [/\/(?:\.well-known\/tools|discovery|tools\.(?:json|ya?ml))$/, "tool"],
 ];
 
 /** One artifact being read: where it came from, what it may still cost, and what was found wrong with it. */
@@ -79,11 +81,15 @@ export class Reading {
     return KIND_BY_PATH.find(([pattern]) => pattern.test(path))?.[1] ?? "other";
   }
 
-  /** Says each thing once. */
   report(code: keyof typeof ARTIFACT_FINDINGS, message: string, details?: FindingDetails): void {
-    if (this.reported.has(message)) return;
-    this.reported.add(message);
-    this.findings.add(artifactFinding(code, message, { url: this.options.url, ...details }));
+    if (!this.reported.has(message)) this.tell(artifactFinding(code, message, details));
+  }
+
+  /** Says each thing once. */
+  tell(finding: Finding): void {
+    if (this.reported.has(finding.message)) return;
+    this.reported.add(finding.message);
+    this.findings.add(withoutBlanks({ url: this.options.url, ...finding }));
   }
 }
 

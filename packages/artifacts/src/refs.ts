@@ -1,5 +1,6 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { asObject, isObject, type JsonObject } from "#protocol/json";
+import { keysOfPointer, pointer } from "#protocol/pointer";
 import { quote } from "#protocol/text";
 import type { Reading } from "./reading.js";
 import { sizeOf } from "./values.js";
@@ -11,7 +12,10 @@ const DEEPEST_VALUE = 44;
 const LARGEST_SCHEMA = 256 * 1024;
 const REF_KEYWORDS = ["$ref", "$dynamicRef", "$recursiveRef"];
 
+const LONGEST_PATH = 1000;
+
 const sizes = new WeakMap<object, number>();
+const refPaths = new WeakMap<Reading, Map<unknown, string>>();
 
 interface Expansion {
   reading: Reading;
@@ -100,11 +104,10 @@ function lookUp(ref: string, roots: unknown[], reading: Reading): unknown {
     const target = keys?.reduce(memberAt, root);
     if (target !== undefined) return target;
   }
-  if (ref.startsWith("#")) reading.report("ref-unresolved", `The $ref ${quote(ref)} names nothing in the document`);
-  else
-    reading.report("ref-unresolved", `The $ref ${quote(ref)} is in another file, which is not read`, {
-      severity: "info",
-    });
+  const isLocal = ref.startsWith("#");
+  const fault = isLocal ? "names nothing in the document" : "is in another file, which is not read";
+  const details = { path: pathOfRef(ref, reading), severity: isLocal ? undefined : ("info" as const) };
+  reading.report("ref-unresolved", `The $ref ${quote(ref)} ${fault}`, details);
   return undefined;
 }
 
@@ -116,8 +119,7 @@ function memberAt(parent: unknown, key: string): unknown {
 
 function keysOfRef(ref: string): string[] | undefined {
   if (ref.length > 1000 || !/^#(?:\/|$)/.test(ref)) return undefined;
-  const keys = ref.split("/").slice(1);
-  return keys.map((key) => unescapeUrl(key).replaceAll("~1", "/").replaceAll("~0", "~"));
+  return keysOfPointer(ref).map((key) => unescapeUrl(key));
 }
 
 /** Every use of a shared definition costs its size, which bounds the time that any pattern of `$ref`s can take. */
@@ -138,7 +140,23 @@ function sizeOfShared(target: JsonObject): number {
 }
 
 function reportCycle(ref: unknown, reading: Reading): void {
-  reading.report("ref-cycle", `The $ref ${quote(ref)} leads back to itself`);
+  reading.report("ref-cycle", `The $ref ${quote(ref)} leads back to itself`, { path: pathOfRef(ref, reading) });
+}
+
+/** Where the document first has this `$ref`. */
+function pathOfRef(ref: unknown, reading: Reading): string | undefined {
+  const paths = refPaths.get(reading) ?? notePaths(reading.document, "", new Map());
+  refPaths.set(reading, paths);
+  return paths.get(ref);
+}
+
+function notePaths(value: unknown, path: string, paths: Map<unknown, string>): Map<unknown, string> {
+  if (typeof value !== "object" || value === null || path.length > LONGEST_PATH) return paths;
+  for (const [key, member] of Object.entries(value)) {
+    if (typeof member === "object") notePaths(member, pointer(path, key), paths);
+    else if (REF_KEYWORDS.includes(key) && !paths.has(member)) paths.set(member, pointer(path, key));
+  }
+  return paths;
 }
 
 function reportCut(reading: Reading): void {

@@ -35,13 +35,16 @@ export function draftOfTool(tool: JsonObject): Draft {
     description: firstText(tool.description, tool.purpose, tool.summary, title),
     tags: tagsOf(tool.tags),
     examples: asTexts(asList(tool.examples)),
-    inputSchema: schemaAmong(tool, INPUT_MEMBERS),
-    outputSchema: schemaAmong(tool, OUTPUT_MEMBERS),
+    ...schemasOf(tool),
     inputModes: asTexts(tool.inputModes ?? tool.input_modes),
     outputModes: asTexts(tool.outputModes ?? tool.output_modes),
     scopes: scopesOf(tool),
     version: versionOf(tool.version, tool.currentVersion),
   };
+}
+
+export function schemasOf(tool: JsonObject): Pick<Draft, "inputSchema" | "outputSchema"> {
+  return { inputSchema: schemaAmong(tool, INPUT_MEMBERS), outputSchema: schemaAmong(tool, OUTPUT_MEMBERS) };
 }
 
 export function scopesOf(holder: JsonObject): string[] {

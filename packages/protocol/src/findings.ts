@@ -28,6 +28,12 @@ export const PROTOCOL_FINDINGS = {
     meaning: "A document, or the number of entries or documents, is over one of the registry's limits.",
     fix: 'Make it smaller: link artifacts by "url" instead of embedding them, and leave out what agents do not need.',
   },
+  "private-address": {
+    severity: "error",
+    meaning:
+      "The URL leads to a loopback, private, link-local or other special address, which is never requested. An endpoint there is left out.",
+    fix: "Link to a public host. For an internal one, the registry's operator can pass --internal DOMAIN|CIDR.",
+  },
   "entry-dropped": {
     severity: "error",
     refusedByStrict: true,

@@ -4,3 +4,10 @@ export function pointer(parent: string, ...keys: (string | number)[]): string {
   for (const key of keys) path += `/${String(key).replace(/[~/]/g, (mark) => (mark === "~" ? "~0" : "~1"))}`;
   return path;
 }
+
+export function keysOfPointer(path: string): string[] {
+  return path
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

@@ -3,8 +3,9 @@ import { asObject, asObjects, asTexts, firstText, type JsonObject } from "#proto
 import { MEDIA_TYPES } from "#protocol/media-types";
 import { authOf, authOfSecurity, scopesOfSecurity } from "../auth.js";
 import { type Address, readEndpoints } from "../endpoints.js";
-import { asSchema, type Draft, readOperations, tagsOfAll } from "../operations.js";
+import { type Draft, readOperations, tagsOfAll } from "../operations.js";
 import { type Contents, type Reading, single } from "../reading.js";
+import { schemasOf } from "../tool.js";
 import { asList, booleanOf, tagsOf, versionOf, wordOf } from "../values.js";
 
 const BINDINGS: [RegExp, Protocol, string?][] = [
@@ -37,7 +38,7 @@ export function readAgentCard(card: JsonObject, reading: Reading): Contents {
     name: firstText(card.name),
     description: firstText(card.description),
     version: versionOf(card.version),
-    tags: tagsOfAll(operations, tagsOf(card.tags)),
+    tags: tagsOfAll(operations, tagsOf(card.tags ?? card.registryTags)),
     examples: examplesOf(operations.operations ?? []),
     type: MEDIA_TYPES.a2a,
     facts: {
@@ -63,8 +64,7 @@ export function draftOfSkill(value: unknown, defaults: Pick<Draft, "inputModes" 
     description: firstText(skill.description),
     tags: tagsOf(skill.tags),
     examples: asTexts(asList(skill.examples)),
-    inputSchema: asSchema(skill.inputSchema),
-    outputSchema: asSchema(skill.outputSchema),
+    ...schemasOf(skill),
     inputModes: inputModes.length > 0 ? inputModes : defaults.inputModes,
     outputModes: outputModes.length > 0 ? outputModes : defaults.outputModes,
     scopes: scopesOfSecurity(skill.securityRequirements ?? skill.security),

@@ -1,5 +1,6 @@
 import type { Facts } from "#protocol/entry";
 import { asObject, firstText, type JsonObject } from "#protocol/json";
+import { authOf } from "../auth.js";
 import { readOperations } from "../operations.js";
 import type { Profile } from "../profile.js";
 import { type Contents, collection, type Reading, single } from "../reading.js";
@@ -19,7 +20,7 @@ export function readCoreasonManifest(manifest: JsonObject, reading: Reading): Co
     version: versionOf(metadata.version),
     tags: tagsOf(metadata.tags),
     type: reading.syntax,
-    facts: { kind: "agent", format: "coreason", auth: metadata.requires_auth === true ? ["required"] : undefined },
+    facts: { kind: "agent", format: "coreason", auth: authOf(booleanOf(metadata.requires_auth)) },
   };
   if (agents.length > 1) {
     return collection(

@@ -35,7 +35,7 @@ const FORMATS: [recognises: Step<boolean>, read: Step<Contents>][] = [
 
 /** Reads parsed JSON or YAML. Undefined when no format recognises it. */
 export function readDocument(value: unknown, reading: Reading): Contents | undefined {
-  const document = Array.isArray(value) && isToolList(value) ? { tools: value } : value;
+  const document = Array.isArray(value) && isToolList(value, reading) ? { tools: value } : value;
   if (!isObject(document)) return undefined;
   return FORMATS.find(([recognises]) => recognises(document, reading))?.[1](document, reading);
 }

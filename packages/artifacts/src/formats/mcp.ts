@@ -3,7 +3,7 @@ import { asObject, asObjects, asTexts, firstText, isObject, type JsonObject } fr
 import { MEDIA_TYPES } from "#protocol/media-types";
 import { authOf } from "../auth.js";
 import { type Address, readEndpoints } from "../endpoints.js";
-import { readOperations } from "../operations.js";
+import { readOperations, tagsOfAll } from "../operations.js";
 import type { Profile } from "../profile.js";
 import { type Contents, collection, type Reading, single } from "../reading.js";
 import { draftOfTool, toolsIn } from "../tool.js";
@@ -70,13 +70,14 @@ function profileOf(card: JsonObject, format: "mcp-card" | "mcp-server-json", rea
   const info = asObject(card.serverInfo);
   const offered = asObject(card.capabilities).tools;
   const tools = toolsIn(card.tools ?? (Array.isArray(offered) ? offered : asObject(offered).available));
+  const operations = readOperations(tools, draftOfTool, reading);
   const auth = authOf(card.authentication ?? card.auth);
   return {
     name: firstText(info.title, card.title, info.name, card.displayName, card.name),
     description: firstText(card.description, info.description, card.instructions),
     // Beside serverInfo, the top-level version is the card format's.
     version: versionOf(card.serverInfo ? info.version : card.version, asObject(card.version_detail).version),
-    tags: tagsOf(card.tags ?? card.keywords ?? card.categories),
+    tags: tagsOfAll(operations, tagsOf(card.tags ?? card.keywords ?? card.categories)),
     type: MEDIA_TYPES.mcp,
     facts: {
       kind: "mcp",
@@ -84,7 +85,7 @@ function profileOf(card: JsonObject, format: "mcp-card" | "mcp-server-json", rea
       serverName: asTexts([card.name, info.name]).find((name) => /^[\w.-]{1,200}\/[\w.-]{1,200}$/.test(name)),
       endpoints: readEndpoints(addressesOf(card), reading),
       packages: asObjects(asList(card.packages)).flatMap(packageOf),
-      ...readOperations(tools, draftOfTool, reading),
+      ...operations,
       auth: auth.length > 0 ? auth : authOfHeaders(card.remotes),
     },
   };

@@ -11,8 +11,10 @@ export function isToolManifest(manifest: JsonObject): boolean {
   return toolsOf(manifest).length > 0;
 }
 
-export function isToolList(list: unknown[]): boolean {
-  return toolsIn(list).some(resemblesTool);
+/** At a path that is meant for tools, a name and a description are enough. */
+export function isToolList(list: unknown[], reading: Reading): boolean {
+  const isMeant = reading.expectedKind === "tool";
+  return toolsIn(list).some((tool) => resemblesTool(tool) || (isMeant && firstText(tool.description, tool.purpose)));
 }
 
 /** With no `tools` member to say so, a name is not enough: any JSON may hold names. */

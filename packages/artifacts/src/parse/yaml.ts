@@ -1,22 +1,24 @@
-import { Composer, type CST, type Document, isAlias, isCollection, isPair, isScalar, Lexer, Parser } from "yaml";
+import { Composer, type CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
 import type { Finding } from "#protocol/finding";
 import { protocolFinding } from "#protocol/findings";
 import { messageOf } from "#protocol/json";
-import { nestsDeeper, type Parsed, type ParseOptions, tooDeep } from "#protocol/parse-json";
+import { nestsDeeper, type ParseOptions, tooDeep } from "#protocol/parse-json";
+import { keysOfPointer } from "#protocol/pointer";
 import { clip } from "#protocol/text";
 import { artifactFinding } from "../findings.js";
+import { dataOf } from "./yaml-data.js";
 
-/** The library looks each alias up in a list of all anchors and aliases. */
-const MOST_ANCHORS_AND_ALIASES = 10_000;
-/** An API description of 4 MB has about two thirds as many. Each costs microseconds and a hundred bytes or more. */
-const MOST_LEXEMES = 1_000_000;
+export type LineOf = (path: string) => number;
+type ParsedYaml = { value: unknown; lineOf: LineOf } | { finding: Finding };
+
+/** A terse API description of 4 MB has about three quarters as many. Each costs microseconds and a hundred bytes or more. */
+const MOST_LEXEMES = 1_600_000;
 const MOST_GROWTH = 20;
 const LARGEST_EXPANSION = 16 * 1024 * 1024;
 
 // The check for repeated keys takes quadratic time. Tags such as !!binary would give values that are not JSON.
 const OPTIONS = {
   schema: "core",
-  merge: true,
   uniqueKeys: false,
   resolveKnownTags: false,
   logLevel: "silent",
@@ -32,33 +34,34 @@ export function resemblesYaml(text: string): boolean {
 }
 
 /** The first document in the text, as plain JSON data. */
-export function parseYaml(text: string, { url, maxDepth }: ParseOptions): Parsed {
-  const tokens = tokensOf(text, { url, maxDepth });
+export function parseYaml(text: string, { url, maxDepth }: ParseOptions): ParsedYaml {
+  const lines = new LineCounter();
+  const tokens = tokensOf(text, lines, { url, maxDepth });
   if (!Array.isArray(tokens)) return { finding: tokens };
   try {
-    const document = compose(tokens, text.length);
-    const [error] = document?.errors ?? [];
+    const { errors = [], contents } = compose(tokens, text.length) ?? {};
+    const [error] = errors;
     if (error) {
-      const line = text.slice(0, error.pos[0]).split("\n").length;
+      const { line } = lines.linePos(error.pos[0]);
       const message = `Invalid YAML at line ${line}: ${clip(error.message, 200)}`;
       return { finding: artifactFinding("invalid-yaml", message, { url, line }) };
     }
-    const largest = Math.min(LARGEST_EXPANSION, MOST_GROWTH * text.length);
-    if (expandedSize(document?.contents, { sizes: new Map(), count: 0 }) > largest) {
-      const message = "The YAML's aliases are circular, too many, or expand to too much";
-      return { finding: artifactFinding("yaml-alias-bomb", message, { url }) };
+    const data = dataOf(contents, Math.min(LARGEST_EXPANSION, MOST_GROWTH * text.length));
+    if ("code" in data) {
+      return { finding: artifactFinding(data.code, data.message, { url, line: lines.linePos(data.offset).line }) };
     }
-    const value: unknown = document?.toJS({ maxAliasCount: -1 });
-    return nestsDeeper(value, maxDepth) ? { finding: tooDeep(maxDepth, url) } : { value };
+    if (nestsDeeper(data.value, maxDepth)) return { finding: tooDeep(maxDepth, url) };
+    return { value: data.value, lineOf: (path: string): number => lines.linePos(offsetOf(contents, path)).line };
   } catch (error) {
     return { finding: artifactFinding("invalid-yaml", `Invalid YAML: ${clip(messageOf(error), 200)}`, { url }) };
   }
 }
 
 /** Depth must be known before the recursive stages run. */
-function tokensOf(text: string, { url, maxDepth }: ParseOptions): CST.Token[] | Finding {
+function tokensOf(text: string, lines: LineCounter, { url, maxDepth }: ParseOptions): CST.Token[] | Finding {
   let lexemes = 0;
-  const parser = new Parser();
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
@@ -84,29 +87,15 @@ function compose(tokens: CST.Token[], length: number): Document.Parsed | undefin
   }
 }
 
-/** The size with every alias written out, found without writing any out. */
-function expandedSize(node: unknown, anchors: { sizes: Map<string, number>; count: number }): number {
-  if (isPair(node)) {
-    keepVersionAsWritten(node.key, node.value);
-    return expandedSize(node.key, anchors) + expandedSize(node.value, anchors);
+/** A member that is missing gets its parent's place. */
+function offsetOf(root: unknown, path: string): number {
+  let node = root;
+  let offset = isNode(root) ? root.range?.[0] : 0;
+  for (const key of keysOfPointer(path)) {
+    const pair = isMap(node) ? node.items.findLast((item) => isScalar(item.key) && item.key.source === key) : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0];
   }
-  if (isAlias(node))
-    return ++anchors.count > MOST_ANCHORS_AND_ALIASES ? Infinity : (anchors.sizes.get(node.source) ?? 1);
-  if (!isScalar(node) && !isCollection(node)) return 1;
-  if (node.anchor) {
-    anchors.count++;
-    // Until it ends, so that an alias inside its own anchor counts as endless.
-    anchors.sizes.set(node.anchor, Infinity);
-  }
-  let size = isScalar(node) ? String(node.value).length + 1 : 1;
-  if (isCollection(node)) for (const item of node.items) size += expandedSize(item, anchors);
-  if (node.anchor) anchors.sizes.set(node.anchor, size);
-  return size;
-}
-
-/** `version: 1.10` is not 1.1. */
-function keepVersionAsWritten(key: unknown, value: unknown): void {
-  if (isScalar(key) && key.value === "version" && isScalar(value) && typeof value.value === "number") {
-    value.value = value.source;
-  }
+  return offset ?? 0;
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { InputError } from "#protocol/errors";
 import { withoutBlanks } from "#protocol/json";
 import type { Outcome, Snapshot, SourceContent } from "#protocol/snapshot";
@@ -24,11 +25,31 @@ export function createCrawl(web: Web, settings: CrawlSettings): Crawl {
       const { crawlFeed } = await import("./feeds/feed.js");
       return crawlFeed(source, job, previous, { web, settings });
     }
-    const visit = await web.visit(source, job.addedBy, job.signal);
-    const snapshot = await crawlWeb(new Run(source, job, visit, settings, previous), previous);
-    job.signal?.throwIfAborted();
-    return snapshot;
+    return withOwnSignal(job.signal, async (signal) => {
+      const visit = await web.visit(source, job.addedBy, signal);
+      return crawlWeb(new Run(source, job, visit, settings, previous), previous);
+    });
   };
+}
+
+/** Each request listens for the abort, and adding a listener is slow on a signal that every running crawl shares. */
+async function withOwnSignal<T>(
+  shared: AbortSignal | undefined,
+  work: (signal?: AbortSignal) => Promise<T>,
+): Promise<T> {
+  if (!shared) return work();
+  shared.throwIfAborted();
+  const own = new AbortController();
+  const abort = (): void => own.abort(shared.reason);
+  setMaxListeners(Number.POSITIVE_INFINITY, own.signal);
+  shared.addEventListener("abort", abort);
+  try {
+    const result = await work(own.signal);
+    shared.throwIfAborted();
+    return result;
+  } finally {
+    shared.removeEventListener("abort", abort);
+  }
 }
 
 async function crawlWeb(run: Run, previous: SourceContent | undefined): Promise<Snapshot> {

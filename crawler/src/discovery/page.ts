@@ -1,4 +1,4 @@
-import { load } from "cheerio/slim";
+import { createRequire } from "node:module";
 import type { Finding } from "#protocol/finding";
 import { asObjects, firstText, isObject, type JsonObject } from "#protocol/json";
 import type { Limits } from "#protocol/limits";
@@ -49,6 +49,8 @@ export function readPage(
 ): Page & { findings: Finding[]; isWhole: boolean } {
   const findings: Finding[] = [];
   if (!essence) return { links: [], entries: [], findings, isWhole: true };
+  // On first use, since few pages have anything to parse.
+  const { load } = createRequire(import.meta.url)("cheerio/slim") as typeof import("cheerio/slim");
   const $ = load(essence);
   const base = webUrl($("base[href]").attr("href") ?? "", url) ?? url;
   const links = $(CATALOG_RELATIONS.map((relation) => `link[rel~="${relation}" i]`).join())

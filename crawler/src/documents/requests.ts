@@ -33,7 +33,7 @@ export class Requests {
   readonly #limits: Limits;
   readonly #answers = new Map<string, Promise<Answer>>();
   readonly #lines = new Map<string, HostLine>();
-  readonly #queue = new PQueue({ concurrency: HOSTS_AT_ONCE });
+  #queue?: PQueue;
   #documents = 0;
   #bytes = 0;
 
@@ -79,7 +79,9 @@ export class Requests {
     const { host } = new URL(url);
     const line = this.#lines.get(host) ?? { last: Promise.resolve(), silences: 0 };
     this.#lines.set(host, line);
-    const answer = line.last.then(() => this.#queue.add(() => this.#send(url, ask, line, kept)));
+    if (this.#lines.size > HOSTS_AT_ONCE) this.#queue ??= new PQueue({ concurrency: HOSTS_AT_ONCE });
+    const send = (): Promise<Answer> => this.#send(url, ask, line, kept);
+    const answer = line.last.then(() => this.#queue?.add(send) ?? send());
     line.last = answer;
     this.#answers.set(url, answer);
     return answer;

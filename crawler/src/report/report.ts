@@ -61,6 +61,8 @@ function shortFindings(findings: Finding[]): Finding[] {
 }
 
 function clipped<T extends object>(row: T): T {
+  const isLong = (value: unknown): boolean => typeof value === "string" && value.length > LONGEST_TEXT;
+  if (!Object.values(row).some(isLong)) return row;
   const short = (value: unknown): unknown => (typeof value === "string" ? clip(value, LONGEST_TEXT) : value);
   return Object.fromEntries(Object.entries(row).map(([member, value]) => [member, short(value)])) as T;
 }

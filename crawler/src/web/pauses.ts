@@ -4,6 +4,8 @@ import { type Clock, DAY, SECOND } from "#protocol/time";
 import type { HostPauses } from "./types.js";
 
 const LONGEST_PAUSE_MS = DAY;
+/** Another process's pause is seen within this time, and a run of requests to one host reads the store once. */
+const RECHECK_MS = SECOND;
 const MOST_HOSTS_IN_MEMORY = 10_000;
 
 /** Each host's `Retry-After`. A copy in memory keeps the crawl polite, and going, while the store is unavailable. */
@@ -11,6 +13,7 @@ export class Pauses {
   private readonly store?: HostPauses;
   private readonly now: Clock;
   private readonly recent = new LRUCache<string, number>({ max: MOST_HOSTS_IN_MEMORY });
+  private readonly checkedAt = new LRUCache<string, number>({ max: MOST_HOSTS_IN_MEMORY });
 
   constructor(store: HostPauses | undefined, now: Clock) {
     this.store = store;
@@ -18,8 +21,12 @@ export class Pauses {
   }
 
   async until(host: string): Promise<number | undefined> {
-    const stored = await this.store?.pausedUntil(host).catch(() => undefined);
-    const until = Math.max(stored ?? 0, this.recent.get(host) ?? 0);
+    if (this.store && this.now() >= (this.checkedAt.get(host) ?? Number.NEGATIVE_INFINITY) + RECHECK_MS) {
+      const stored = await this.store.pausedUntil(host).catch(() => undefined);
+      if (stored) this.recent.set(host, Math.max(stored, this.recent.get(host) ?? 0));
+      this.checkedAt.set(host, this.now());
+    }
+    const until = this.recent.get(host) ?? 0;
     return until > this.now() ? until : undefined;
   }
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import PQueue from "p-queue";
 
 const MOST_HOSTS_REMEMBERED = 10_000;
 
@@ -9,27 +8,46 @@ export type EndTurn = (requested: boolean) => void;
 
 /** One request in flight to a host, with a gap after each, across every visit of this process. */
 export class Turns {
-  private readonly queues = new Map<string, PQueue>();
+  /** For each busy host, what settles once the last in line has had its turn. */
+  private readonly lines = new Map<string, Promise<unknown>>();
   private readonly endedAt = new LRUCache<string, number>({ max: MOST_HOSTS_REMEMBERED });
 
-  take(host: string, gapMs: number, signal?: AbortSignal): Promise<EndTurn> {
-    return new Promise((grant, refuse) => {
-      const turn = async (): Promise<void> => {
-        await this.waitOutGap(host, gapMs, signal);
-        if (await new Promise<boolean>(grant)) this.endedAt.set(host, performance.now());
-      };
-      this.queueOf(host).add(turn, { signal }).catch(refuse);
+  async take(host: string, gapMs: number, signal?: AbortSignal): Promise<EndTurn> {
+    signal?.throwIfAborted();
+    const ahead = this.lines.get(host);
+    let leave = (): void => {};
+    const left = new Promise<void>((resolve) => {
+      leave = resolve;
     });
+    const line: Promise<unknown> = Promise.all([ahead, left]).then(
+      () => this.lines.get(host) === line && this.lines.delete(host),
+    );
+    this.lines.set(host, line);
+    try {
+      if (ahead) await unlessAborted(ahead, signal);
+      await this.waitOutGap(host, gapMs, signal);
+    } catch (error) {
+      leave();
+      throw signal?.reason ?? error;
+    }
+    let hasEnded = false;
+    return (requested): void => {
+      if (requested && !hasEnded) this.endedAt.set(host, performance.now());
+      hasEnded = true;
+      leave();
+    };
   }
 
   private async waitOutGap(host: string, gapMs: number, signal?: AbortSignal): Promise<void> {
     const wait = (this.endedAt.get(host) ?? Number.NEGATIVE_INFINITY) + gapMs - performance.now();
     if (wait > 0) await sleep(Math.ceil(wait), undefined, { signal });
   }
+}
 
-  private queueOf(host: string): PQueue {
-    const queue = this.queues.get(host) ?? new PQueue({ concurrency: 1 }).on("idle", () => this.queues.delete(host));
-    this.queues.set(host, queue);
-    return queue;
-  }
+function unlessAborted(wait: Promise<unknown>, signal?: AbortSignal): Promise<unknown> {
+  if (!signal) return wait;
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", reject);
+    wait.then(resolve).finally(() => signal.removeEventListener("abort", reject));
+  });
 }

@@ -2,14 +2,14 @@ import type { Database, Statement } from "better-sqlite3";
 import type { Rows } from "./rows.js";
 
 interface Group {
-  owners: number[];
-  weaker: number[];
+  owners: Set<number>;
+  weaker: Set<number>;
 }
 
 /** Which listings describe the same resource. It holds only the keys that have both an owner and a weaker listing. */
 export class Folds {
   readonly #groups = new Map<string, Group>();
-  readonly #groupsOfSlot = new Map<number, Set<Group>>();
+  readonly #groupsOf = { owners: new Map<number, Group[]>(), weaker: new Map<number, Group[]>() };
   readonly #rows: Rows;
   readonly #selectMembers: Statement<{ after: number }, [key: string, row: number, owns: number]>;
 
@@ -30,24 +30,25 @@ export class Folds {
   follow(after: number): void {
     for (const [key, row, owns] of this.#selectMembers.iterate({ after })) {
       const slot = this.#rows.slotOf(row);
-      const group = this.#groups.get(key) ?? { owners: [], weaker: [] };
-      const groups = this.#groupsOfSlot.get(slot) ?? new Set();
-      if (!groups.has(group)) group[owns ? "owners" : "weaker"].push(slot);
+      const group = this.#groups.get(key) ?? { owners: new Set(), weaker: new Set() };
+      const role = owns ? "owners" : "weaker";
+      if (group[role].has(slot)) continue;
+      group[role].add(slot);
       this.#groups.set(key, group);
-      this.#groupsOfSlot.set(slot, groups.add(group));
+      if (!this.#groupsOf[role].get(slot)?.push(group)) this.#groupsOf[role].set(slot, [group]);
     }
   }
 
   isFolded(slot: number, matches: (slot: number) => boolean): boolean {
-    for (const { owners } of this.#groupsOfSlot.get(slot) ?? []) {
-      if (owners.some((owner) => this.#outranks(owner, slot) && matches(owner))) return true;
+    for (const { owners } of this.#groupsOf.weaker.get(slot) ?? []) {
+      for (const owner of owners) if (this.#outranks(owner, slot) && matches(owner)) return true;
     }
     return false;
   }
 
   foldedUnder(owner: number, matches: (slot: number) => boolean): number[] {
-    const groups = [...(this.#groupsOfSlot.get(owner) ?? [])].filter(({ owners }) => owners.includes(owner));
-    return groups.flatMap(({ weaker }) => weaker.filter((slot) => this.#outranks(owner, slot) && matches(slot)));
+    const weaker = new Set(this.#groupsOf.owners.get(owner)?.flatMap((group) => [...group.weaker]));
+    return [...weaker].filter((slot) => this.#outranks(owner, slot) && matches(slot));
   }
 
   /** Two entries that claim each other's identifiers must not hide each other. */

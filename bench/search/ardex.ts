@@ -1,0 +1,73 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { Client } from "undici";
+import type { Filter, SearchResponse } from "#protocol/api";
+
+export interface Server {
+  search(text: string, filter?: Filter): Promise<string[]>;
+  /** The most memory it has held so far. Linux only. */
+  peakMegabytes(): number;
+  stop(): Promise<void>;
+}
+
+const MAIN = fileURLToPath(new URL("../../packages/cli/src/main.js", import.meta.url));
+
+/** An index in a scratch folder, driven through the built command line. */
+export class ScratchIndex {
+  readonly folder: string = mkdtempSync(join(tmpdir(), "ardex-bench-"));
+  readonly file: string = join(this.folder, "index.db");
+
+  async import(files: string[]): Promise<void> {
+    const child = spawn(process.execPath, [MAIN, "import", ...files, "--db", this.file], {
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    const [complaints, [code]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+    if (code !== 0) throw new Error(`ardex import exited ${code}: ${complaints.slice(-1000)}`);
+  }
+
+  async serve(flags: string[] = []): Promise<Server> {
+    const args = [MAIN, "serve", "--no-crawl", "--port", "0", "--db", this.file, ...flags];
+    const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "ignore"] });
+    const ended = once(child, "exit");
+    const [greeting] = await Promise.race([once(child.stdout, "data"), ended]);
+    const origin = /http:\/\/[^/]+/.exec(String(greeting))?.[0];
+    if (!origin) throw new Error(`ardex ${args.slice(1).join(" ")} did not start`);
+    const client = new Client(origin);
+    return {
+      search: (text: string, filter?: Filter): Promise<string[]> => search(client, text, filter),
+      peakMegabytes: (): number => peakMegabytesOf(child),
+      async stop(): Promise<void> {
+        await client.close();
+        child.kill();
+        await ended;
+      },
+    };
+  }
+
+  remove(): void {
+    rmSync(this.folder, { recursive: true });
+  }
+}
+
+async function search(client: Client, text: string, filter?: Filter): Promise<string[]> {
+  const body = JSON.stringify({ query: { text, filter } });
+  const response = await client.request({
+    method: "POST",
+    path: "/search",
+    headers: { "content-type": "application/json" },
+    body,
+  });
+  const answer = await response.body.text();
+  if (response.statusCode !== 200) throw new Error(`POST /search answered ${response.statusCode}: ${answer}`);
+  return (JSON.parse(answer) as SearchResponse).results.map(({ identifier }) => identifier);
+}
+
+function peakMegabytesOf({ pid }: ChildProcess): number {
+  if (process.platform !== "linux") return Number.NaN;
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}

@@ -1,0 +1,125 @@
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "#indexer/database";
+import { openSearchIndex } from "#indexer/search/search-index";
+import { createSqliteStore } from "#indexer/store/sqlite-store";
+import { put, temporaryFolder } from "../store/support.js";
+import { indexOf, item, nameOf } from "./support.js";
+
+const HOSTS = ["a.example", "b.example", "c.example"];
+const WORDS = ["tide", "tides", "tidewater", "port", "portal", "currency", "forex", "rates", "天气"];
+const QUERIES = [
+  { text: "tide port" },
+  { text: "forex rates, then portal and 天气" },
+  { text: "n1" },
+  { text: "tide currency", filter: { tags: "red" } },
+  { text: "port rates", filter: { "metadata.size": { gte: 2 }, type: "application/mcp-server+json" } },
+  { text: "tide rates", filter: { version: { satisfies: "1" } } },
+  { text: "tide port", filter: { "ardex.operations.description": "tide" } },
+];
+
+const words = fc.array(fc.constantFrom(...WORDS), { minLength: 1, maxLength: 5 }).map((some) => some.join(" "));
+const listing = fc.record({
+  name: fc.constantFrom("n1", "n2", "n3", "n4"),
+  version: fc.constantFrom("1.0.0", "1.1.0", "2.0.0"),
+  description: words,
+  tool: fc.constantFrom(...WORDS),
+  tag: fc.constantFrom("red", "blue"),
+  size: fc.nat(3),
+  claims: fc.option(fc.constantFrom(...HOSTS), { freq: 2 }),
+});
+const write = fc.record({
+  host: fc.constantFrom(...HOSTS),
+  listings: fc.uniqueArray(listing, { maxLength: 8, selector: ({ name, version }) => name + version }),
+  isRead: fc.boolean(),
+});
+
+function entriesOf({ host, listings }) {
+  return listings.map(({ name, version, description, tool, tag, size, claims }) =>
+    item(`${host}:${name}`, description, {
+      version,
+      tags: [tag],
+      metadata: { size },
+      ardex: {
+        operations: [{ name: "run", description: tool }],
+        ...(claims && { authority: "claimed", claimedIdentifier: `urn:air:${claims}:${name}` }),
+      },
+    }),
+  );
+}
+
+function answersOf(index) {
+  const facets = [{ field: "tags" }, { field: "metadata.size" }];
+  return QUERIES.map((query) => [
+    index.search(query, { limit: 50, explain: true }),
+    index.facets(query, facets),
+    index.list({ query, limit: 50, orderBy: { field: "displayName" } }),
+  ]);
+}
+
+test("after any writes, cached results equal a fresh index's, and those of a node that got only the outcome", async () => {
+  let found = 0;
+  const property = fc.asyncProperty(fc.array(write, { minLength: 2, maxLength: 10 }), async (writes) => {
+    const [db, otherDb] = [openDatabase(":memory:"), openDatabase(":memory:")];
+    const [store, otherStore] = [createSqliteStore(db), createSqliteStore(otherDb)];
+    const cached = openSearchIndex(db);
+    for (const one of writes) {
+      if (one.isRead) answersOf(cached);
+      await put(store, one.host, entriesOf(one));
+    }
+    const outcome = [...new Map(writes.map((one) => [one.host, one])).values()].reverse();
+    for (const one of outcome) await put(otherStore, one.host, entriesOf(one).reverse());
+    const answers = answersOf(cached);
+    expect(answers).toEqual(answersOf(openSearchIndex(db)));
+    expect(answers).toEqual(answersOf(openSearchIndex(otherDb)));
+    found += answers.flatMap(([{ hits }]) => hits).length;
+    db.close();
+    otherDb.close();
+  });
+  await fc.assert(property, { seed: 20261, numRuns: 25 });
+  expect(found).toBeGreaterThan(250);
+});
+
+test("a reader on another connection stays right through writes too large to follow", async () => {
+  const file = join(temporaryFolder(), "index.db");
+  const { publish, store } = await indexOf([], {}, file);
+  const db = openDatabase(file);
+  onTestFinished(() => void db.close());
+  const reader = openSearchIndex(db);
+  const many = (count) =>
+    Array.from({ length: count }, (_, n) => item(`e${n}`, `${WORDS[n % 9]} ${WORDS[n % 7]} x${n}`, { tags: ["red"] }));
+  const expectFresh = (size) => {
+    expect(reader.size()).toBe(size);
+    expect(answersOf(reader)).toEqual(answersOf(openSearchIndex(db)));
+  };
+  await publish(many(10));
+  expectFresh(10);
+  await publish(many(9000));
+  expectFresh(9000);
+  // These rows are in the scorer's second window, where its sums must agree with one entry's own.
+  const query = { text: "tide x8991, then forex x8998" };
+  const { hits } = reader.search(query, { limit: 2 });
+  expect(hits.map(({ entry }) => nameOf(entry)).sort()).toEqual(["e8991", "e8998"]);
+  expect(
+    reader
+      .judge(
+        query,
+        hits.map(({ entry }) => entry),
+      )
+      .map(({ score }) => score),
+  ).toEqual(hits.map(({ score }) => score));
+  await publish(many(20));
+  await store.prune();
+  expectFresh(20);
+});
+
+test("an index made by another analyser is rebuilt from its entries", async () => {
+  const file = join(temporaryFolder(), "index.db");
+  const { db, index } = await indexOf([item("n1", "tide port", { tags: ["red"] }), item("n2", "forex")], {}, file);
+  const before = answersOf(index);
+  db.exec("UPDATE search_analyser SET version = -1; INSERT INTO search_terms (search_terms) VALUES ('delete-all')");
+  expect(index.search(QUERIES[0], { limit: 1 }).hits).toEqual([]);
+  openDatabase(file).close();
+  expect(answersOf(index)).toEqual(before);
+});

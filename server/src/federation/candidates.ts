@@ -6,7 +6,6 @@ import type { Entry } from "#protocol/entry";
 import { type WrittenResult, writePeerResult } from "../results.js";
 import type { Services } from "../services.js";
 import type { PeerEntry } from "./peer-entry.js";
-import { PEER_PAGE_SIZE } from "./peer-request.js";
 
 export const KEY_LENGTH = 8;
 
@@ -27,13 +26,13 @@ export interface Candidate {
 interface PeerPage {
   url: string;
   entries: PeerEntry[];
-  /** Which of the peer's pages this is, from 0. */
-  page: number;
+  /** How many results stand on the peer's earlier pages. */
+  passed: number;
 }
 
 /** What may be served of one page of a peer's results, scored as this registry scores its own. */
 export function candidatesOf(
-  { url, entries, page }: PeerPage,
+  { url, entries, passed }: PeerPage,
   query: Query & { text: string },
   blocks: ReadonlySet<string>,
   { index, settings }: Services,
@@ -45,7 +44,7 @@ export function candidatesOf(
   );
   const candidates = entries.flatMap(({ entry, source, place }, at) => {
     const hit = hits[at];
-    const score = hit ? scoreOf(hit.score, page * PEER_PAGE_SIZE + place) : 0;
+    const score = hit ? scoreOf(hit.score, passed + place) : 0;
     if (!hit || score === 0) return [];
     const spellings = [...new Set([entry.identifier, withPublisherFolded(entry.identifier)])];
     if (spellings.some((name) => isBlocked(blocks, name, url) || isBlocked(blocks, name, source))) return [];

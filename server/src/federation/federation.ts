@@ -4,7 +4,7 @@ import type { Query, Referral } from "#protocol/api";
 import { messageOf } from "#protocol/json";
 import { MINUTE } from "#protocol/time";
 import type { WrittenResult } from "../results.js";
-import { MOST_PEER_PAGES, type PeerPosition, type Position } from "../search/position.js";
+import { MOST_PEER_RESULTS, type PeerPosition, type Position } from "../search/position.js";
 import { sizeOf } from "../search/trim.js";
 import type { Services } from "../services.js";
 import { type Candidate, candidatesOf, distinct, KEY_LENGTH } from "./candidates.js";
@@ -13,8 +13,10 @@ import { peerRequest } from "./peer-request.js";
 import { referralsFor } from "./referrals.js";
 
 const LONGEST_PEER_TOKEN = 4096;
+/** So that a peer with tiny pages, or useless ones, ends too. */
+const LEAST_COUNTED_A_PAGE = 10;
 const ANSWERS_KEPT = { maxSize: 16 << 20, ttl: 10 * MINUTE };
-const FINISHED: PeerPosition = { page: MOST_PEER_PAGES };
+const FINISHED: PeerPosition = { passed: MOST_PEER_RESULTS };
 
 interface OwnPage {
   query: Query & { text: string };
@@ -71,10 +73,10 @@ export function createFederation(services: Services, observe: (outcome: PeerOutc
     const deadline = AbortSignal.timeout(settings.federationTimeoutMs);
     const fresh = Promise.race([refreshBlocks(), sleep(settings.federationTimeoutMs, undefined, { ref: false })]);
     const isLaterPage = from.peers !== undefined;
-    const places = peers.map((peer) => ({ peer, at: from.peers?.[peer.key] ?? { page: 0 } }));
+    const places = peers.map((peer) => ({ peer, at: from.peers?.[peer.key] ?? { passed: 0 } }));
     return Promise.all(
       places
-        .filter(({ at }) => at.page < MOST_PEER_PAGES)
+        .filter(({ at }) => at.passed < MOST_PEER_RESULTS)
         .map(async ({ peer, at }) => {
           const request = peerRequest(query, at.token);
           const question = JSON.stringify([peer.key, request]);
@@ -82,7 +84,7 @@ export function createFederation(services: Services, observe: (outcome: PeerOutc
           const answer = earlier ?? (await peer.ask(request, deadline));
           if (!earlier) observe(answer.outcome);
           await fresh;
-          const page = { url: peer.url, entries: answer.entries, page: at.page };
+          const page = { url: peer.url, entries: answer.entries, passed: at.passed };
           return { peer, at, question, answer, ...candidatesOf(page, query, blocks, services) };
         }),
     );
@@ -136,9 +138,9 @@ function mergeOffers({ own, more, from, pageSize }: OwnPage, offers: Offer[]): M
   let hasMore = more || ownTaken < own.length;
   for (const offer of offers) {
     const at = nextPosition(offer, seen);
-    if (at.page > 0) peers[offer.peer.key] = at;
+    if (at.passed > 0) peers[offer.peer.key] = at;
     // A peer that failed is asked again with the next page, but is no reason to promise one.
-    hasMore ||= at.page < MOST_PEER_PAGES && offer.answer.outcome.status === "ok";
+    hasMore ||= at.passed < MOST_PEER_RESULTS && offer.answer.outcome.status === "ok";
   }
   const next = { offset: from.offset + ownTaken, seen: [...seen].join(""), peers };
   return { results, next: hasMore ? next : undefined, outcomes: offers.map(({ answer }) => answer.outcome) };
@@ -149,5 +151,6 @@ function nextPosition({ at, answer, candidates, isPastRelevance }: Offer, seen: 
   if (candidates.some(({ key }) => !seen.has(key))) return at;
   const token = answer.pageToken;
   if (!token || token === at.token || token.length > LONGEST_PEER_TOKEN || isPastRelevance) return FINISHED;
-  return { page: at.page + 1, token };
+  const passed = at.passed + Math.max(answer.entries.length, LEAST_COUNTED_A_PAGE);
+  return passed < MOST_PEER_RESULTS ? { passed, token } : FINISHED;
 }

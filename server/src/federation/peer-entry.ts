@@ -1,6 +1,6 @@
 import { Ajv, type ValidateFunction } from "ajv";
-import type { Facts, IndexedEntry } from "#protocol/entry";
-import { asObject, isObject, type JsonObject, withoutBlanks } from "#protocol/json";
+import type { Facts, IndexedEntry, Kind, Protocol } from "#protocol/entry";
+import { asObject, asObjects, isObject, type JsonObject, withoutBlanks } from "#protocol/json";
 import { DEFAULT_LIMITS } from "#protocol/limits";
 import { kindOfType } from "#protocol/media-types";
 import { nestsDeeper } from "#protocol/parse-json";
@@ -9,6 +9,7 @@ import { FACTS } from "../api/facts.js";
 import { PEER_PAGE_SIZE } from "./peer-request.js";
 
 const LONGEST_SOURCE = 1000;
+const PROTOCOLS: Partial<Record<Kind, Protocol>> = { mcp: "mcp", agent: "a2a", api: "rest" };
 
 interface FactCheck {
   name: string;
@@ -36,11 +37,24 @@ function readPeerEntry(raw: unknown, place: number, peerUrl: string): PeerEntry 
   const { listed } = readEntry(raw, { url: peerUrl, path: "" });
   // A peer cannot be the publisher of what it found, so no identifier is minted for it.
   if (!listed?.publisher || !listed.entry.identifier) return undefined;
-  const facts = { kind: kindOfType(listed.entry.type), ...soundFacts(asObject(raw.ardex)) };
+  const kind = kindOfType(listed.entry.type);
+  const facts = { kind, ...soundFacts(repaired(asObject(raw.ardex), kind)) };
   return {
     entry: { ...listed.entry, ardex: { ...facts, authority: "peer", origin: { source: peerUrl } } },
     source: isSourceUrl(raw.source) ? raw.source : peerUrl,
     place,
+  };
+}
+
+/** A null means absent, and an endpoint that names no protocol speaks that of its entry's type. */
+function repaired(claimed: JsonObject, kind: Kind): JsonObject {
+  const itemsOf = (list: unknown): JsonObject[] =>
+    asObjects(list).map((item) => Object.fromEntries(Object.entries(item).filter(([, value]) => value !== null)));
+  return {
+    ...claimed,
+    endpoints: itemsOf(claimed.endpoints).map((endpoint) => ({ protocol: PROTOCOLS[kind], ...endpoint })),
+    operations: itemsOf(claimed.operations),
+    packages: itemsOf(claimed.packages),
   };
 }
 

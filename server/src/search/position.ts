@@ -3,12 +3,12 @@ import { between, closed, FLAG, TEXT } from "../api/shapes.js";
 import { createValidator } from "../api/validate.js";
 import { openToken, sealToken } from "../http/page-token.js";
 
-/** How many of its own pages a peer is followed through. */
-export const MOST_PEER_PAGES = 10;
+/** How far down its own list a peer is followed. */
+export const MOST_PEER_RESULTS = 1000;
 
 export interface PeerPosition {
-  /** Which of the peer's pages is being merged, from 0. MOST_PEER_PAGES means that the peer has no more to give. */
-  page: number;
+  /** How many results stand before the page being merged. MOST_PEER_RESULTS means that the peer has no more to give. */
+  passed: number;
   /** The peer's own token for that page. */
   token?: string;
 }
@@ -25,7 +25,7 @@ export interface Position {
   peers?: Record<string, PeerPosition>;
 }
 
-const PEER_POSITION = closed({ page: between(0, MOST_PEER_PAGES), token: TEXT }, ["page"]);
+const PEER_POSITION = closed({ passed: between(0, MOST_PEER_RESULTS), token: TEXT }, ["passed"]);
 
 const validatePosition = createValidator<Position>(
   closed(

@@ -109,6 +109,14 @@ describe("what a peer sends", () => {
     });
   });
 
+  test("keeps an endpoint or an operation that has one plain meaning", async () => {
+    const url = "https://b.example/mcp";
+    const ardex = { endpoints: [{ url, transport: null }], operations: [{ name: "forecast", description: null }] };
+    const { results } = (await (await federating([await peerWith({ ...remote("far"), ardex })])).ask("weather")).body;
+    const { endpoints, operations } = results[0].ardex;
+    expect([endpoints, operations]).toEqual([[{ url, protocol: "mcp" }], [{ name: "forecast" }]]);
+  });
+
   test("goes through the whole filter, the blocks and the admission rules again", async () => {
     const priced = (name: string, amount: number, rest = {}, host?: string) =>
       remote(name, { ardex: { pricing: { scheme: "fixed", amount }, signature: "verified" }, ...rest }, host);
@@ -186,7 +194,7 @@ describe("merged paging", () => {
     let turn = 0;
     const endless = await startPeer(() => ({ results: [remote(`far${++turn}`)], pageToken: `${turn}` }));
     const node = await federating([endless]);
-    expect((await allPages(() => node, "weather")).flat()).toHaveLength(10);
+    expect((await allPages(() => node, "weather")).flat()).toHaveLength(100);
   });
 
   test("keeps versions apart only when the filter asks for versions", async () => {

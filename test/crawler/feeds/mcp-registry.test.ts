@@ -138,6 +138,29 @@ test("a registry with nothing but a plain list keeps a missing server for the gr
   expect((await crawl(SOURCE)).entries).toMatchObject([{ displayName: "example.a/two", version: "1.0.0" }]);
 });
 
+test.each<[string, (listing: Handler) => Handler]>([
+  ["the listing", (listing) => listing],
+  ["400", () => reply(400)],
+  ["501", () => reply(501)],
+  ["a web page", () => reply(200, {}, "<!doctype html><title>Registry</title>")],
+])("a registry that answers other paths with %s deletes only what it marks deleted", async (_, otherPaths) => {
+  const [one, two, three] = ["one", "two", "three"].map((name) => server(`example.a/${name}`));
+  let servers = [one, two, three];
+  const listing: Handler = (request, response) => json({ servers })(request, response);
+  const { crawl } = await openFeeds({
+    "registry.example/robots.txt": "",
+    "registry.example/v0.1/servers": listing,
+    "registry.example/*": otherPaths(listing),
+  });
+  await crawl(SOURCE);
+  servers = [one];
+  expect((await crawl(SOURCE)).entries).toHaveLength(3);
+  servers = [one, { ...two, status: "deleted" }];
+  const { entries, codes } = await crawl(SOURCE);
+  expect([entries.map(({ data }) => data), codes]).toEqual([expect.arrayContaining([one, three]), []]);
+  expect(entries).toHaveLength(2);
+});
+
 test("an outage keeps everything, obeys Retry-After, and ends with the grace period", async () => {
   const { crawl, registry, clock } = await openRegistry(2);
   const { entries } = await crawl();

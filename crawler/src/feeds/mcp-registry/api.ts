@@ -1,11 +1,14 @@
+import type { HttpResponse } from "#net/types";
 import { protocolFinding } from "#protocol/findings";
 import { asObject, firstText } from "#protocol/json";
-import { overLimit, unreadable } from "../errors.js";
+import { FeedError, overLimit, unreadable } from "../errors.js";
 import { isGone, jsonOf, requireSuccess, under } from "../requests.js";
 import { FEED_ALLOWANCE, type FeedRun } from "../types.js";
 import { type Row, readRow } from "./rows.js";
 
 const PAGE_SIZE = "100";
+/** How a registry says that it has no such route, other than by 404. */
+const NO_ROUTE = [400, 401, 403, 405, 501];
 
 /** The read side of the MCP registry API, version 0.1. Every method throws a FeedError when a reply is not whole. */
 export class RegistryApi {
@@ -34,7 +37,7 @@ export class RegistryApi {
     const cursors = new Set<string>();
     for (;;) {
       const url = under(this.#base, `v0.1/servers?${query}`);
-      const { rows, cursor } = await this.#page(url, "required");
+      const { rows, cursor } = this.#read(await this.#get(url), url);
       yield rows;
       if (!cursor) return;
       if (cursors.has(cursor)) throw unreadable("The registry repeats its cursor, so its listing has no end.", url);
@@ -43,14 +46,24 @@ export class RegistryApi {
     }
   }
 
-  /** None for a server that the registry does not have. */
-  async versions(name: string): Promise<Row[]> {
-    const { rows } = await this.#page(this.versionsUrl(name), "optional");
-    return rows.filter((row) => row.name === name);
+  /** None for a server that the registry does not have. Undefined when its answer is not about that one server. */
+  async versions(name: string): Promise<Row[] | undefined> {
+    const url = this.versionsUrl(name);
+    const response = await this.#get(url);
+    if (isGone(response.status)) return [];
+    if (NO_ROUTE.includes(response.status)) return undefined;
+    try {
+      const { rows } = this.#read(response, url);
+      return rows.length > 0 && rows.every((row) => row.name === name) ? rows : undefined;
+    } catch (error) {
+      // A catch-all route answers with a page of its own.
+      if (error instanceof FeedError && response.status === 200) return undefined;
+      throw error;
+    }
   }
 
-  async #page(url: string, need: "required" | "optional"): Promise<{ rows: Row[]; cursor?: string }> {
-    const { requests, settings, findings } = this.#run;
+  async #get(url: string): Promise<HttpResponse> {
+    const { requests, settings } = this.#run;
     const { limits } = settings;
     const most = limits.documents * FEED_ALLOWANCE;
     if (++this.#requests > most) throw overLimit(`The listing takes more than ${most} requests.`, "--max-documents");
@@ -59,12 +72,16 @@ export class RegistryApi {
       headers: { accept: "application/json" },
       maxBytes: limits.manifestBytes,
     });
-    if (need === "optional" && isGone(response.status)) return { rows: [] };
     this.#bytes += response.body.length;
     if (this.#bytes > limits.archiveBytes) {
       throw overLimit(`The listing is larger than ${limits.archiveBytes} bytes.`, "--max-archive");
     }
-    const page = jsonOf(requireSuccess(response, "part"), limits);
+    return response;
+  }
+
+  #read(response: HttpResponse, url: string): { rows: Row[]; cursor?: string } {
+    const { settings, findings } = this.#run;
+    const page = jsonOf(requireSuccess(response, "part"), settings.limits);
     const { nextCursor, next_cursor } = asObject(page.metadata);
     // Go writes an empty list as null.
     const items = page.servers === null ? [] : page.servers;

@@ -58,7 +58,7 @@ async function readRegistry(api: RegistryApi, run: FeedRun): Promise<Reading> {
   } catch (error) {
     if (!(error instanceof FeedError) || error.withdraws || listing.size === 0) throw error;
     findings.add(error.finding);
-    findings.add(feedFinding("feed-incomplete", `The reading stopped after ${listing.size} servers.`));
+    findings.add(feedFinding("feed-incomplete", `The reading stopped early. Servers read: ${listing.size}.`));
     return { ...readingOf(withUpdates(held, listing, time), cursor, api, run), isPartial: true };
   }
 }

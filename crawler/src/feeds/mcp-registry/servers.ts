@@ -47,7 +47,7 @@ export async function applyDeletions(
     const deleted = new Set(rows.filter(isDeleted).map(({ version }) => version));
     const served = servers.get(name)?.row;
     if (!served || !deleted.has(served.version)) continue;
-    const left = [...rows, ...(await api.versions(name))].filter(({ version }) => !deleted.has(version));
+    const left = [...rows, ...((await api.versions(name)) ?? [])].filter(({ version }) => !deleted.has(version));
     settle(servers, name, latestOf(left), time);
   }
 }
@@ -60,12 +60,13 @@ export async function sweepMissing(servers: Servers, listing: Listing, api: Regi
   const missing = [...servers].filter(([name]) => !listing.has(name));
   if (missing.length === 0) return;
   const listed = [...listing.keys()].find((name) => servers.has(name));
-  const answersByName = listed !== undefined && (await api.versions(listed)).length > 0;
+  const answersByName = listed !== undefined && Boolean((await api.versions(listed))?.length);
   let overlooked = 0;
   for (const [name, { seenAt }] of missing) {
-    if (answersByName) settle(servers, name, latestOf(await api.versions(name)), run.time);
+    const versions = answersByName ? await api.versions(name) : undefined;
+    if (versions) settle(servers, name, latestOf(versions), run.time);
     else if (run.time - seenAt > run.settings.limits.graceDays * DAY) servers.delete(name);
-    if (answersByName && servers.has(name) && ++overlooked > MOST_OVERLOOKED) {
+    if (versions && servers.has(name) && ++overlooked > MOST_OVERLOOKED) {
       throw unreadable("The listing ended before it had named every server.");
     }
   }

@@ -52,6 +52,38 @@ test("a folder stands in for the site, which is not asked", async () => {
   expect(world.web.requests).toEqual([]);
 });
 
+test("a finding in a local file names that file, and its line", async () => {
+  const world = await openWorld();
+  mkdirSync(join(world.folder, "public/.well-known"), { recursive: true });
+  const file = "public/.well-known/ard.json";
+  world.file(file, JSON.stringify(catalog(untidy), null, 2));
+  const as = ["--as", "a.example"];
+  for (const target of [[file], [file, ...as], ["public", ...as], ["public/.well-known", ...as]]) {
+    expect((await check(world, ...target)).stdout).toMatch(
+      /at public\/\.well-known\/ard\.json:\d+ +\/entries\/0\/id\n/,
+    );
+  }
+});
+
+test("ranks only an identifier's latest version, and says when it leaves queries out", async () => {
+  const asking = (name, version, count) =>
+    listed(name, {
+      version,
+      representativeQueries: Array.from({ length: count }, (_, n) => `${name} v${version} q${n}`),
+    });
+  const entries = [
+    asking("tides", "2.0.0", 1),
+    asking("tides", "1.0.0", 1),
+    ...Array.from({ length: 50 }, (_, n) => asking(`a${n}`, "1", 5)),
+    asking("z", "1", 1),
+  ];
+  const world = await openWorld({ [ARD]: catalog(...entries) });
+  const { stdout, stderr } = await check(world, "a.example", "--json");
+  const queries = JSON.parse(stdout).queries.map(({ query }) => query);
+  expect(queries.filter((query) => !query.startsWith("a")).sort()).toEqual(["tides v2.0.0 q0", "z v1 q0"]);
+  expect(stderr).toContain("Only 200 of the 252");
+});
+
 test("a typed localhost URL is read over plain http", async () => {
   const world = await openWorld();
   const site = createServer((request, response) =>

@@ -1,6 +1,6 @@
 import type { IndexedEntry } from "#protocol/entry";
 import type { Finding } from "#protocol/finding";
-import type { Probe, Snapshot } from "#protocol/snapshot";
+import type { Probe, Report } from "#protocol/snapshot";
 import { findingLines, tallyOf, worstFirst } from "../output/report.js";
 import { indented, shortened, table } from "../output/table.js";
 import { counted, paint, plain } from "../output/terminal.js";
@@ -9,7 +9,7 @@ import { DEPTH, type Standing } from "./standing.js";
 const OPERATIONS_SHOWN = 8;
 
 /** The whole check, for people. */
-export function checkLines({ report, entries }: Snapshot, standings: Standing[]): string[] {
+export function checkLines(report: Report, entries: IndexedEntry[], standings: Standing[]): string[] {
   const verdict =
     entries.length > 0 ? `${counted(entries.length, "entry", "entries")} would be indexed` : "nothing would be indexed";
   return [
@@ -52,10 +52,19 @@ function section(heading: string, lines: string[]): string[] {
 function probeRows(probes: Probe[]): string[][] {
   const absent = probes.filter(({ route, result }) => route === "dns" && result === "absent");
   const labels = new Set(absent.map(({ url }) => /^dns:(_\w+)/.exec(url)?.[1] ?? url));
+  const guesses = probes.filter(({ route, result }) => route === "probe" && result !== "found");
   return probes.flatMap((probe) => {
+    if (guesses.includes(probe)) return guessRows(probe, guesses);
     if (!absent.includes(probe)) return [probeRow(probe)];
     return probe === absent[0] ? [["absent", "dns", [...labels].join(", "), counted(absent.length, "look-up")]] : [];
   });
+}
+
+/** So do the usual paths of lone artifacts, when they fail alike. */
+function guessRows(probe: Probe, guesses: Probe[]): string[][] {
+  const alike = guesses.filter(({ status, detail }) => status === probe.status && detail === probe.detail);
+  if (probe !== alike[0]) return [];
+  return [probeRow(alike.length > 1 ? { ...probe, url: `${probe.url} and ${alike.length - 1} more` } : probe)];
 }
 
 function probeRow({ result, route, url, status, detail }: Probe): string[] {
@@ -69,7 +78,7 @@ function entryLines({ identifier, displayName, description, version, type, url, 
   const rows = [
     ["description", shortened(description ?? "", 100)],
     ["version", version],
-    ["type", `${type} (${[ardex.kind, ardex.format].filter(Boolean).join(", ")})`],
+    ["type", `${type} (${[...new Set([ardex.kind, ardex.format])].filter(Boolean).join(", ")})`],
     ["url", url ?? "inline data"],
     [
       "authority",

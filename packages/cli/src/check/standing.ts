@@ -1,3 +1,4 @@
+import { latestFirst } from "#indexer/store/entries/versions";
 import type { IndexedEntry } from "#protocol/entry";
 
 export interface Rival {
@@ -29,12 +30,30 @@ export type Contest = (
 export const DEPTH = 50;
 const RIVALS_SHOWN = 3;
 /** Each one may be a request to somebody's registry. */
-const MOST_QUERIES = 200;
+export const MOST_QUERIES = 200;
 
-export async function standingsOf(entries: IndexedEntry[], contest: Contest): Promise<Standing[]> {
-  const trials = entries.flatMap((entry) => (entry.representativeQueries ?? []).map((query) => ({ entry, query })));
+interface Trial {
+  query: string;
+  /** Its place among its entry's queries. */
+  turn: number;
+  entry: IndexedEntry;
+  entries: IndexedEntry[];
+}
+
+/** The queries of each identifier's latest version, which is the one that a search gives. */
+export function trialsOf(served: IndexedEntry[]): Trial[] {
+  const versions = new Map<string, IndexedEntry[]>();
+  for (const entry of served) versions.get(entry.identifier)?.push(entry) ?? versions.set(entry.identifier, [entry]);
+  const entries = [...versions.values()].flatMap((same) => latestFirst(same, (entry) => entry).slice(0, 1));
+  return entries.flatMap((entry) =>
+    [...new Set(entry.representativeQueries)].map((query, turn) => ({ query, turn, entry, entries })),
+  );
+}
+
+export async function standingsOf(trials: Trial[], contest: Contest): Promise<Standing[]> {
+  const chosen = new Set(trials.toSorted((one, other) => one.turn - other.turn).slice(0, MOST_QUERIES));
   const standings: Standing[] = [];
-  for (const { entry, query } of trials.slice(0, MOST_QUERIES)) {
+  for (const { query, entry, entries } of trials.filter((trial) => chosen.has(trial))) {
     const { identifier } = entry;
     const { results, listed } = await contest(query, entry, entries);
     const position = results.findIndex((result) => result.identifier === identifier);

@@ -6,10 +6,11 @@ import { normalDomain } from "#protocol/domain";
 import { InputError } from "#protocol/errors";
 import type { Severity } from "#protocol/finding";
 import { messageOf } from "#protocol/json";
-import type { Snapshot } from "#protocol/snapshot";
+import type { Report, Snapshot } from "#protocol/snapshot";
 import { contestAt, contestIn } from "../check/contests.js";
+import { type LocalTarget, withLocalPlaces } from "../check/local-places.js";
 import { checkLines, findingSections } from "../check/show.js";
-import { type Standing, standingsOf } from "../check/standing.js";
+import { MOST_QUERIES, type Standing, standingsOf, trialsOf } from "../check/standing.js";
 import { addCrawlFlags, type CrawlOptions, crawlSettings } from "../options/crawl.js";
 import { addExamples } from "../options/flag.js";
 import { addRegistryFlags, type RegistryOptions } from "../options/registry.js";
@@ -50,23 +51,29 @@ export function define(program: Command): void {
 }
 
 async function check(target: string, options: CheckOptions, command: Command): Promise<void> {
-  const snapshot = await dryRun(target, options);
+  const local = localTarget(target, options);
+  const snapshot = await dryRun(target, local !== undefined, options);
+  const shown = local ? withLocalPlaces(snapshot.report, local) : snapshot.report;
   if (options.fix) {
-    printRepaired(snapshot, options);
+    printRepaired(snapshot, shown, options);
   } else {
     const queries = await rank(snapshot, options, command.getOptionValueSource("db") !== "default");
     if (options.json) await printJson({ ...snapshot.report, served: snapshot.entries, queries });
-    else print(checkLines(snapshot, queries).join("\n"));
+    else print(checkLines(shown, snapshot.entries, queries).join("\n"));
   }
   const failing: Severity[] = options.strict ? ["error", "warning"] : ["error"];
   if (snapshot.entries.length === 0 || snapshot.report.findings.some(({ severity }) => failing.includes(severity)))
     process.exitCode = 1;
 }
 
-async function dryRun(target: string, options: CheckOptions): Promise<Snapshot> {
-  const stats = statSync(target, { throwIfNoEntry: false });
+function localTarget(path: string, { as: domain }: CheckOptions): LocalTarget | undefined {
+  if (!existsSync(path)) return undefined;
+  const isFolder = statSync(path).isDirectory();
   // A site's folder is often named after its domain, and stands in for it only with --as.
-  const isLocal = stats !== undefined && !(stats.isDirectory() && !options.as && normalDomain(target));
+  return isFolder && !domain && normalDomain(path) ? undefined : { path, isFolder, domain };
+}
+
+async function dryRun(target: string, isLocal: boolean, options: CheckOptions): Promise<Snapshot> {
   if (!isLocal && looksLikeFile(target)) throw new InputError(`there is no file or folder ${target}`);
   const source = isLocal ? undefined : typedSource(target);
   const { crawl, web, network, settings } = openCrawler(options);
@@ -89,25 +96,29 @@ async function dryRun(target: string, options: CheckOptions): Promise<Snapshot> 
 
 /** Ranks are an extra: an index that cannot be asked costs a notice, not the check. */
 async function rank({ entries }: Snapshot, options: CheckOptions, namesDatabase: boolean): Promise<Standing[]> {
-  if (!entries.some((entry) => entry.representativeQueries?.length)) return [];
+  const trials = trialsOf(entries);
+  if (trials.length === 0) return [];
+  if (trials.length > MOST_QUERIES) {
+    tell(`Only ${MOST_QUERIES} of the ${trials.length} representative queries are run, each entry's first ones first.`);
+  }
   try {
     if (options.registry)
-      return await withRegistry(options.registry, options, (client) => standingsOf(entries, contestAt(client)));
+      return await withRegistry(options.registry, options, (client) => standingsOf(trials, contestAt(client)));
     const hasIndex = existsSync(options.db);
     if (!hasIndex) {
       const cause = namesDatabase ? `There is no index at ${options.db}` : "No --db or --registry was given";
       tell(`${cause}, so the entries are ranked only against each other.`);
     }
-    return await withIndex(hasIndex ? options.db : ":memory:", (index) => standingsOf(entries, contestIn(index)));
+    return await withIndex(hasIndex ? options.db : ":memory:", (index) => standingsOf(trials, contestIn(index)));
   } catch (error) {
     complain(`the representative queries were not run: ${messageOf(error)}`);
     return [];
   }
 }
 
-function printRepaired(snapshot: Snapshot, options: CheckOptions): void {
-  process.stderr.write(findingSections(snapshot.report.findings).join("\n"));
+function printRepaired(snapshot: Snapshot, { source, findings }: Report, options: CheckOptions): void {
+  process.stderr.write(findingSections(findings).join("\n"));
   const manifest = fixManifest(snapshot, crawlSettings(options));
-  if (!manifest) throw new Error(`${snapshot.source} gave no manifest that could be repaired`);
+  if (!manifest) throw new Error(`${source} gave no manifest that could be repaired`);
   print(toJson(manifest, 2));
 }

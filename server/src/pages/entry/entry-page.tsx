@@ -1,7 +1,7 @@
 import type { Endpoint, IndexedEntry, Learned } from "#protocol/entry";
 import { publisherOf } from "#protocol/identifier";
 import { clip } from "#protocol/text";
-import { Badge, Notice, Section, Snippet, Url } from "../parts/elements.js";
+import { Badge, Breakable, Notice, Section, Snippet, Url } from "../parts/elements.js";
 import { Badges, Byline } from "../parts/entry-card.js";
 import { useFrame, type View } from "../parts/frame.js";
 import { KindIcon } from "../parts/icon.js";
@@ -123,7 +123,13 @@ function EndpointRow({ url, protocol, transport, schemaUrl, template, health }: 
     <li>
       <b>{PROTOCOLS[protocol]}</b>
       <div>
-        {url ? <code>{clip(url, 500)}</code> : "Runs on its platform, with no address of its own"}
+        {url ? (
+          <code>
+            <Breakable text={clip(url, 500)} />
+          </code>
+        ) : (
+          "Runs on its platform, with no address of its own"
+        )}
         <p class="meta">
           {transport && <bdi>{clip(transport, 60)}</bdi>}
           {template && <span>Fill in the placeholders</span>}

@@ -15,13 +15,18 @@ export function Badge({ verdict }: { verdict: Omit<Verdict, "meaning"> & Partial
   );
 }
 
+/** An address that wraps after a slash, rather than in the middle of a word. */
+export function Breakable({ text }: { text: string }): View {
+  return <>{text.split(/(?<=[^/:]\/)(?=[^/])/).map((part, place) => (place === 0 ? part : [<wbr />, part]))}</>;
+}
+
 /** A publisher's URL. A link shows the normal form, so that what is read is where it leads. */
 export function Url({ url }: { url: string }): View {
   const href = webUrl(url);
   if (!href) return <bdi class="url">{clip(url, LONGEST_URL)}</bdi>;
   return (
     <a class="url" href={href} rel="nofollow noreferrer ugc">
-      {clip(href, LONGEST_URL)}
+      <Breakable text={clip(href, LONGEST_URL)} />
     </a>
   );
 }

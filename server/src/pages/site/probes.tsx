@@ -33,8 +33,9 @@ export function Probes({ probes }: { probes: Probe[] }): View | null {
 }
 
 /** Most sites have none of these, so they would bury the rest. */
-function isIdleGuess({ route, result }: Probe): boolean {
-  return result === "absent" && (route === "dns" || route === "probe");
+function isIdleGuess({ route, result, status }: Probe): boolean {
+  // An app shell answers every guess with its page.
+  return (route === "dns" || route === "probe") && (result === "absent" || (result === "failed" && status === 200));
 }
 
 function ProbeTable({ probes }: { probes: Probe[] }): View {

@@ -177,6 +177,21 @@ describe("improvised members", () => {
 });
 
 describe("size", () => {
+  it("charges each operation for the parameters of its path", () => {
+    const huge = { name: "huge", in: "query", schema: { enum: times(100_000, String) } };
+    const item = { parameters: [huge, { name: "day", in: "query" }], get: {}, put: {} };
+    const { facts, codes } = read({ openapi: "3.2.0", paths: { "/a": item } });
+    expect(facts?.operations?.map(({ parameters }) => parameters)).toEqual([["day"], ["day"]]);
+    expect(codes).toEqual(["ref-too-large"]);
+  });
+
+  it("finds a path's server after one that hundreds of operations share", () => {
+    const item = (url: string) => ({ servers: [{ url }], additionalOperations: { ...times(200, () => ({})) } });
+    const paths = { "/a": item("https://a.example"), "/b": item("https://b.example") };
+    const { facts } = read({ openapi: "3.2.0", paths });
+    expect(facts?.endpoints?.map(({ url }) => url)).toEqual(["https://a.example", "https://b.example"]);
+  });
+
   it("counts the operations that it does not keep", () => {
     const { facts, codes } = read({ tools: times(2500, (index) => ({ name: `t${index}` })) });
     expect([facts?.operations?.length, facts?.operationCount, codes]).toEqual([2000, 2500, ["operations-cut"]]);

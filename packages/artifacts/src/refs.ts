@@ -123,7 +123,7 @@ function keysOfRef(ref: string): string[] | undefined {
 }
 
 /** Every use of a shared definition costs its size, which bounds the time that any pattern of `$ref`s can take. */
-function charge(target: JsonObject, reading: Reading): boolean {
+export function charge(target: JsonObject, reading: Reading): boolean {
   const size = sizeOfShared(target);
   if (size > LARGEST_SCHEMA || reading.budget.refs <= 0) {
     reportCut(reading);

@@ -4,7 +4,7 @@ import { authOfSecurity, scopesOfSecurity } from "../auth.js";
 import { type Address, readEndpoints } from "../endpoints.js";
 import { type Draft, readOperations, tagsOfAll } from "../operations.js";
 import { type Contents, type Reading, single } from "../reading.js";
-import { follow } from "../refs.js";
+import { charge, follow } from "../refs.js";
 import { asList, joinTexts, membersOf, tagsOf, versionOf } from "../values.js";
 import { requestOf, responseOf } from "./openapi-messages.js";
 
@@ -69,11 +69,8 @@ function routesOf({ paths }: JsonObject, reading: Reading): Route[] {
 }
 
 function draftOf({ path, method, shared, operation }: Route, defaults: Defaults, reading: Reading): Draft {
-  const request = requestOf(
-    [...asList(shared.parameters), ...asList(operation.parameters)],
-    operation.requestBody,
-    reading,
-  );
+  const inherited = asObjects(asList(shared.parameters)).filter((parameter) => charge(parameter, reading));
+  const request = requestOf([...inherited, ...asList(operation.parameters)], operation.requestBody, reading);
   const response = responseOf(operation.responses, reading);
   const consumes = operation.consumes ? asTexts(operation.consumes) : request.hasBody ? defaults.inputModes : [];
   const produces = operation.produces ? asTexts(operation.produces) : defaults.outputModes;
@@ -95,9 +92,8 @@ function draftOf({ path, method, shared, operation }: Route, defaults: Defaults,
 /** OpenAPI 3: the document's servers, else those of its paths, else the host that serves it. */
 function serversOf({ servers }: JsonObject, routes: Route[], reading: Reading): Address[] {
   const own = asObjects(asList(servers));
-  const ofRoutes = (): unknown[] =>
-    routes.flatMap(({ shared, operation }) => asList(operation.servers ?? shared.servers));
-  const given = own.length > 0 ? own : asObjects(asList(ofRoutes()));
+  const ofRoutes = new Set(routes.map(({ shared, operation }) => operation.servers ?? shared.servers));
+  const given = own.length > 0 ? own : asObjects(asList([...ofRoutes].flatMap(asList)));
   if (given.length === 0) return reading.base ? [{ url: "/", protocol: "rest", schemaUrl: schemaUrlOf(reading) }] : [];
   return given.map(({ url, variables }, index) => ({
     url: typeof url === "string" && /^[\w-]+(?:\/|$)/.test(url) ? `./${url}` : url,

@@ -9,6 +9,7 @@ const RENAMED = new Map([
   ["mediaType", "type"],
   ["id", "@id"],
 ]);
+const LONGEST_IRI = 500;
 const LITERAL_ROOTS = new Set(["trustManifest", "metadata", "data", "ardex"]);
 
 /** Reads the inline parts of a JSON-LD `@context`. A remote one is never fetched. */
@@ -18,7 +19,7 @@ export function readContext(given: unknown): Context {
   for (const part of [given].flat()) {
     for (const [term, definition] of Object.entries(asObject(part))) {
       const iri = isObject(definition) ? definition["@id"] : definition;
-      if (typeof iri === "string" && !term.startsWith("@")) context.set(term, iri);
+      if (typeof iri === "string" && iri.length <= LONGEST_IRI && !term.startsWith("@")) context.set(term, iri);
     }
   }
   return context;
@@ -43,7 +44,7 @@ export function isLiteralRoot(root: string): boolean {
   return LITERAL_ROOTS.has(root);
 }
 
-/** A filter key or facet field, in the form that `factsOf` gives paths. */
+/** A filter key or facet field, in the form that `visitFacts` gives paths. */
 export function expandPath(path: string, context: Context): string {
   const [first = "", ...rest] = (path.startsWith(ARD) ? path.slice(ARD.length) : path).split(".");
   const root = expandRoot(first, context);

@@ -7,7 +7,7 @@ import { appraise, totalOf } from "./rank/appraise.js";
 import { explain } from "./rank/explain.js";
 import { CUTOFF, EXACT_IDENTIFIER, EXACT_NAME, scoreOf } from "./rank/formula.js";
 import { MEANINGS_WEIGHED, meaningsOf } from "./rank/meaning.js";
-import { indexOperations, withBestOperationsFirst } from "./rank/operations.js";
+import { termsOfOperations, type Worths, withBestOperationsFirst, worthsOf } from "./rank/operations.js";
 import { type Plan, planQuery } from "./rank/plan.js";
 import { Scorer, type Tops } from "./rank/scorer.js";
 import { type Accepts, bestCandidates, type Ranked, topRanked } from "./rank/top.js";
@@ -16,6 +16,7 @@ import type { Hit, Hits, SearchOptions } from "./types.js";
 
 interface Scored {
   plan: Plan;
+  worths: Worths;
   tops: Tops;
   meanings: ReadonlyMap<number, number>;
   /** Whether a row passes the cutoff and the filter. */
@@ -59,10 +60,11 @@ export class Ranker {
     const plan = planQuery(text, mirror, new Set(judged.flatMap(({ analysis }) => [...analysis.strengths.keys()])));
     const tops = this.#scorer.score(plan, mirror.rows, CUTOFF);
     const name = plainName(text);
+    const worths = worthsOf(plan);
     return judged.map(({ entry, analysis }) => {
       const isExact = entry.identifier === text.trim() || (name !== "" && plainName(entry.displayName) === name);
       const match = isExact ? EXACT_NAME : totalOf(appraise(analysis, plan, tops, mirror.rows));
-      return { ...withBestOperationsFirst(entry, indexOperations(entry), plan), score: scoreOf(match) };
+      return { ...withBestOperationsFirst(entry, termsOfOperations(entry), worths), score: scoreOf(match) };
     });
   }
 
@@ -86,12 +88,12 @@ export class Ranker {
     const matches = (slot: number): boolean => allows(slot) && scorer.matches.of(slot) >= CUTOFF;
     const isResult = (slot: number, match: number): boolean =>
       allows(slot) && match >= CUTOFF && (match >= EXACT_IDENTIFIER || !folds.isFolded(slot, matches));
-    return { plan, tops, meanings, matches, isResult };
+    return { plan, worths: worthsOf(plan), tops, meanings, matches, isResult };
   }
 
   #hitOf({ bodies, folds, rows }: Mirror, scored: Scored, { slot, match, copiesAbove }: Ranked, explains = false): Hit {
     const { entry, operations } = bodies.forResult(slot);
-    const hit: Hit = { ...withBestOperationsFirst(entry, operations, scored.plan), score: scoreOf(match) };
+    const hit: Hit = { ...withBestOperationsFirst(entry, operations, scored.worths), score: scoreOf(match) };
     const weaker = folds.foldedUnder(
       slot,
       (other) => scored.matches(other) && this.#scorer.matches.of(other) < EXACT_IDENTIFIER,

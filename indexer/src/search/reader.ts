@@ -9,7 +9,9 @@ export interface Reader {
 }
 
 const FOLLOW_EVERY_MS = 100;
-const SLICE_MS = 2;
+/** How long background work may keep a search waiting: while searches are arriving, and while none are. */
+const SLICE_MS = { busy: 0.3, idle: 4 };
+const IDLE_AFTER_MS = 20;
 
 export function openReader(db: Database, options: MirrorOptions): Reader {
   const selectPosition = db.prepare<[], Position>(SELECT_POSITION);
@@ -22,13 +24,14 @@ export function openReader(db: Database, options: MirrorOptions): Reader {
     current = mirror?.catchUp(position) ? mirror : new Mirror(db, position, options);
     return work(current);
   });
-  const read = <Result>(work: (mirror: Mirror) => Result): Result => transact(work) as Result;
+  let askedAt = Number.NEGATIVE_INFINITY;
 
   let warming: Iterator<void> | undefined;
   const warmOneSlice = (mirror: Mirror): boolean => {
     if (mirror.isCold) warming = warmUp(mirror);
     mirror.isCold = false;
-    const end = performance.now() + SLICE_MS;
+    const start = performance.now();
+    const end = start + (start - askedAt < IDLE_AFTER_MS ? SLICE_MS.busy : SLICE_MS.idle);
     while (performance.now() < end) {
       if (warming?.next().done) warming = undefined;
       if (!warming && !mirror.neighbours?.advance()) return false;
@@ -37,18 +40,22 @@ export function openReader(db: Database, options: MirrorOptions): Reader {
   };
   let timer: NodeJS.Timeout | undefined;
   const tick = (): void => {
-    let isBusy = false;
+    let hasMore = false;
     try {
-      isBusy = read(warmOneSlice);
+      hasMore = transact(warmOneSlice) as boolean;
     } catch {
       // This only gets ahead of searches. One that meets the same fault reports it.
     }
-    if (db.open) timer = setTimeout(tick, isBusy ? 0 : FOLLOW_EVERY_MS).unref();
+    if (db.open) timer = setTimeout(tick, hasMore ? 0 : FOLLOW_EVERY_MS).unref();
   };
   if (options.warm) timer = setTimeout(tick).unref();
 
   return {
-    read,
+    read<Result>(work: (mirror: Mirror) => Result): Result {
+      const result = transact(work) as Result;
+      askedAt = performance.now();
+      return result;
+    },
     close(): void {
       clearTimeout(timer);
       current = undefined;

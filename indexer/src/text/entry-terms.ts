@@ -8,6 +8,11 @@ export interface Analysis {
   length: number;
 }
 
+export interface OperationTerms {
+  fields: { weight: number; terms: string[] }[];
+  length: number;
+}
+
 interface Field {
   texts: string[];
   weight: number;
@@ -16,10 +21,11 @@ interface Field {
 }
 
 export const WORD_STRENGTH = 2;
-export const MOST_STRENGTH = 15;
+const MOST_STRENGTH = 15;
 const NAME = 4;
 const DETAIL = 1;
 const LONGEST_TEXT = 10_000;
+const LONGEST_OPERATION_TEXT = 2000;
 /** A word used again within this many terms is being repeated, not used. */
 const ECHO_DISTANCE = 2;
 
@@ -53,12 +59,22 @@ function fieldsOf(entry: IndexedEntry): Field[] {
   ];
 }
 
-export function analyseOperation(operation: Operation): Analysis {
-  return analyse([
-    { weight: NAME, uses: 1, texts: [operation.name] },
-    { weight: WORD_STRENGTH, uses: 3, texts: describingTexts(operation) },
-    { weight: DETAIL, uses: 3, texts: parameterTexts(operation) },
-  ]);
+/** No more than it takes to order one entry's operations, since that is done while a search waits. */
+export function termsOfOperation(operation: Operation): OperationTerms {
+  const termsOf = (texts: string[]): string[] => {
+    const terms: string[] = [];
+    for (const word of wordsOf(texts.join(" ").slice(0, LONGEST_OPERATION_TEXT))) {
+      terms.push(...word.terms);
+      if (word.whole) terms.push(word.whole);
+    }
+    return terms;
+  };
+  const fields = [
+    { weight: NAME, terms: termsOf([operation.name]) },
+    { weight: WORD_STRENGTH, terms: termsOf(describingTexts(operation)) },
+    { weight: DETAIL, terms: termsOf(parameterTexts(operation)) },
+  ];
+  return { fields, length: fields.reduce((sum, { weight, terms }) => sum + weight * terms.length, 0) };
 }
 
 function describingTexts({ description, tags, examples }: Operation): string[] {

@@ -1,17 +1,18 @@
 import type { Database, Statement } from "better-sqlite3";
 import type { IndexedEntry } from "#protocol/entry";
-import { indexOperations, type OperationIndex } from "../rank/operations.js";
+import type { OperationTerms } from "../../text/entry-terms.js";
+import { termsOfOperations } from "../rank/operations.js";
 import type { Rows } from "./rows.js";
 import { MEGABYTE, SizedCache } from "./sized-cache.js";
 
 interface Body {
   entry: IndexedEntry;
-  operations: OperationIndex;
+  operations: OperationTerms[];
   bytes: number;
 }
 
 /** What an entry's objects and its operations' terms take, for each character of its JSON. */
-const BYTES_A_CHARACTER = 5;
+const BYTES_A_CHARACTER = 4;
 
 /** Entries by slot. A served row never changes, so a cached one is never stale. */
 export class Bodies {
@@ -33,7 +34,7 @@ export class Bodies {
     return this.#results.obtain(slot, () => {
       const text = this.#text(slot);
       const entry: IndexedEntry = JSON.parse(text);
-      return { entry, operations: indexOperations(entry), bytes: BYTES_A_CHARACTER * text.length };
+      return { entry, operations: termsOfOperations(entry), bytes: BYTES_A_CHARACTER * text.length };
     });
   }
 

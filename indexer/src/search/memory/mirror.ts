@@ -28,6 +28,8 @@ export const SELECT_POSITION = `SELECT version AS analyser,
   (SELECT coalesce(max(seq), 0) FROM search_removals) AS lastRemoval FROM search_analyser`;
 
 const RECORDS_A_READ = 50_000;
+/** Following more would hold a search up for longer than reading its terms again does. */
+const MOST_BYTES_FOLLOWED = 4_000_000;
 const DEAD_SLOTS_TOLERATED = 10_000;
 
 /** All that one reader holds in memory. Every method must be called inside a transaction that has caught up. */
@@ -45,7 +47,7 @@ export class Mirror {
   #position: Position;
   readonly #selectRecords: Statement<[number], Buffer | null>;
   readonly #selectRemovals: Statement<[number], number>;
-  readonly #countAdditions: Statement<[number], number>;
+  readonly #measureAdditions: Statement<[number], { count: number; bytes: number }>;
   readonly #selectAdditions: Statement<[number], [row: number, tokens: string]>;
 
   constructor(db: Database, position: Position, { embeddingsModel, warm = false }: MirrorOptions) {
@@ -63,7 +65,9 @@ export class Mirror {
       )
       .pluck();
     this.#selectRemovals = db.prepare<[number], number>("SELECT row FROM search_removals WHERE seq > ?").pluck();
-    this.#countAdditions = db.prepare<[number], number>("SELECT count(*) FROM search_additions WHERE row > ?").pluck();
+    this.#measureAdditions = db.prepare(
+      "SELECT count(*) AS count, total(octet_length(tokens)) AS bytes FROM search_additions WHERE row > ?",
+    );
     this.#selectAdditions = db
       .prepare<[number], [number, string]>("SELECT row, tokens FROM search_additions WHERE row > ? ORDER BY row")
       .raw();
@@ -103,7 +107,8 @@ export class Mirror {
   }
 
   #followTokens(afterRow: number, firstSlot: number): void {
-    if (this.#countAdditions.get(afterRow) !== this.rows.size - firstSlot) {
+    const { count, bytes = 0 } = this.#measureAdditions.get(afterRow) ?? {};
+    if (count !== this.rows.size - firstSlot || bytes > MOST_BYTES_FOLLOWED) {
       this.terms.clear();
       this.values.clear();
       this.isCold = true;

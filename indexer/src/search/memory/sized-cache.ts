@@ -14,7 +14,8 @@ export class SizedCache<Value extends { bytes: number }, Key extends string | nu
   }
 
   obtain(key: Key, load: (key: Key) => Value): Value {
-    let value = this.#values.get(key);
+    // Keeping the order of use costs a tenth of a search, and matters only once something may have to go.
+    let value = this.fullness < 0.9 ? this.#values.peek(key) : this.#values.get(key);
     if (!value) {
       value = load(key);
       this.#values.set(key, value);

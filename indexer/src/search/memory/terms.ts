@@ -28,6 +28,7 @@ interface Family {
   bytes: number;
 }
 
+const TOKENS_A_BATCH = 100;
 const TERM_BYTES = 80;
 const LETTERS = /^\p{L}+$/u;
 
@@ -42,11 +43,15 @@ export class Terms {
   readonly #families = new SizedCache<Family>(32 * MEGABYTE);
   readonly #rows: Rows;
   readonly #readPostings: PostingsReader;
+  readonly #readCounts: Statement<[string], { token: string; count: number }>;
   readonly #readTokens: Statement<TokenRange, string>;
 
   constructor(db: Database, rows: Rows) {
     this.#rows = rows;
     this.#readPostings = preparePostingsReader(db);
+    this.#readCounts = db.prepare(
+      `SELECT term AS token, doc AS count FROM search_vocabulary WHERE term > ? LIMIT ${TOKENS_A_BATCH}`,
+    );
     this.#readTokens = db
       .prepare<TokenRange, string>("SELECT term FROM search_vocabulary WHERE term >= ? AND term <= ?")
       .pluck();
@@ -68,6 +73,17 @@ export class Terms {
     return this.#families.obtain(term.slice(0, FAMILY_LETTERS), this.#loadFamily).terms;
   }
 
+  /** Every word in batches, with the rows that have it at one strength. No statement stays open between batches. */
+  *vocabulary(): Generator<{ term: string; count: number }[]> {
+    for (
+      let batch = this.#readCounts.all("a");
+      batch.length > 0;
+      batch = this.#readCounts.all(batch.at(-1)?.token ?? "")
+    ) {
+      yield batch.map(({ token, count }) => ({ term: termOfToken(token), count }));
+    }
+  }
+
   follow(token: string, slot: number): void {
     const term = termOfToken(token);
     this.#postings.update(term, (postings) => postings.add(slot, strengthOfToken(token)));
@@ -82,6 +98,7 @@ export class Terms {
   readonly #loadPostings = (term: string): Postings => {
     const postings = new Postings();
     postings.deadCount = this.#rows.deadCount;
+    if (this.#isKnownAbsent(term)) return postings;
     const lists = this.#readPostings.all(...termRange(term));
     for (const [token, list] of lists) {
       const strength = strengthOfToken(token);
@@ -96,6 +113,10 @@ export class Terms {
     for (const token of this.#readTokens.all(...prefixRange(start))) join(family, termOfToken(token));
     return family;
   };
+
+  #isKnownAbsent(term: string): boolean {
+    return this.#families.has(term.slice(0, FAMILY_LETTERS)) && LETTERS.test(term) && !this.family(term).has(term);
+  }
 
   #dropDead(postings: Postings): void {
     const { live, deadCount } = this.#rows;

@@ -2,27 +2,26 @@ import { englishTerms } from "../../text/english.js";
 import type { Mirror } from "./mirror.js";
 import { FAMILY_LETTERS } from "./terms.js";
 
-/** What the search page counts, and what most filters name. */
-const COMMON_PATHS = [
-  "type",
-  "ardex.kind",
-  "ardex.authority",
-  "publisher",
-  "tags",
-  "ardex.endpoints.protocol",
-  "ardex.auth",
-];
+/** What most filters name, and the search page counts. */
+const COMMON_PATHS = ["type", "ardex.kind", "ardex.authority", "publisher", "tags"];
+/** A term in this share of the rows is slow enough to read that no search should have to. */
+const COMMON_SHARE = 0.002;
 /** The rest of the cache is left for what queries turn out to ask. */
 const FULL_ENOUGH = 0.8;
 
-/** Fills the caches, likeliest terms first, pausing after each read. */
-export function* warmUp({ terms, values }: Mirror): Generator<void> {
-  values.column("type");
-  yield;
-  for (const term of englishTerms()) {
+/** Fills the caches, pausing after each read: the index's commonest terms, then the language's, then filter values. */
+export function* warmUp({ terms, values, rows }: Mirror): Generator<void> {
+  const counts = new Map<string, number>();
+  for (const batch of terms.vocabulary()) {
+    for (const { term, count } of batch)
+      if (count >= COMMON_SHARE * rows.liveCount) counts.set(term, count + (counts.get(term) ?? 0));
+    yield;
+  }
+  const commonest = [...counts].sort(([, one], [, other]) => other - one).map(([term]) => term);
+  for (const term of [...commonest, ...englishTerms()]) {
     if (terms.fullness > FULL_ENOUGH) break;
-    terms.postings(term);
     if (term.length >= FAMILY_LETTERS) terms.family(term);
+    terms.postings(term);
     yield;
   }
   for (const path of COMMON_PATHS) {

@@ -230,6 +230,15 @@ describe("a domain with no catalog", () => {
     expect((await crawl()).report.outcome).toBe(outcome);
   });
 
+  test("is named after its host when its document has no name, and told of one that is damaged", async () => {
+    const site = {
+      "a.example/.well-known/tools": "tools:\n  - name: sound\n    description: Depth\n",
+      "a.example/.well-known/ucp": '\n{"ucp": ',
+    };
+    const snapshot = await (await openCrawler(site)).crawl();
+    expect([namesIn(snapshot), faultsIn(snapshot)]).toEqual([["a.example"], ["invalid-json"]]);
+  });
+
   test("that gives one card at every path has one entry", async () => {
     expect(namesIn(await (await openCrawler({ "a.example/*": agentCard("Echo") })).crawl())).toEqual(["Echo"]);
   });

@@ -165,7 +165,7 @@ describe("artifacts", () => {
       "From the index: sails",
     ]);
     expect(["crew", "apis", "Berths"].map((name) => entryNamed(snapshot, name).ardex.kind)).toEqual([
-      "agent",
+      "catalog",
       "catalog",
       "api",
     ]);

@@ -7,6 +7,8 @@ import type { Run } from "../run.js";
 import { takeDocument } from "./lone-artifact.js";
 
 const ROUTE = "probe";
+/** Faults of a document that is there, unlike the pages and errors that sites give for a path they do not know. */
+const DAMAGE = ["invalid-json", "invalid-yaml", "yaml-alias-bomb", "too-deep", "too-large"];
 
 /** Tries each format's own paths. With `onlyKnown`, it asks only for those that gave something before. */
 export async function probeFormats(
@@ -45,8 +47,7 @@ async function probe(run: Run, url: string, type: string): Promise<Loaded<Conten
   });
   if (!isFailure(loaded.status)) return loaded;
   run.troubled.add(ROUTE);
-  const wasMeant =
-    run.memory.before(url) || (loaded.response?.body[0] === "{".charCodeAt(0) && loaded.status === "wrong");
+  const wasMeant = run.memory.before(url) || loaded.faults.some(({ code }) => DAMAGE.includes(code));
   if (wasMeant) run.tell(loaded.faults, "warning");
   return loaded;
 }

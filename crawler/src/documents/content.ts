@@ -56,7 +56,7 @@ export function readContent(body: Uint8Array, url: string, expectation: Expectat
   const mistyped = isArdList(artifact.value, text) ? asCatalog(text, url, expectation) : undefined;
   if (mistyped?.value) return mistyped;
   if (anyFormat && !isHtml(text) && body.length > 0 && !findings.some(({ code }) => code === "invalid-json")) {
-    return { value: { artifact }, findings: [] };
+    return { value: { artifact }, findings: findings.filter(({ code }) => code !== "unknown-artifact") };
   }
   return { findings, detail: isHtml(text) ? "an HTML page" : "no known format" };
 }

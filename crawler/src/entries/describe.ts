@@ -45,8 +45,6 @@ function fillGaps(entry: Entry, profile: Profile, guessed: string[]): void {
 
 function factsOfListing({ listed, artifact }: Candidate): Facts {
   const kind = kindOfType(listed.entry.type);
-  if (artifact?.shape !== "collection") return { kind };
-  // A file that holds several agents is still of their kind. A list of links is a catalog, unless its type says more.
-  const held = artifact.profiles.find((profile) => !profile.url)?.facts;
-  return held ? withoutBlanks({ kind: held.kind, format: held.format }) : { kind: kind === "other" ? "catalog" : kind };
+  // A skills index has a skill's media type, and filters on kind and type should agree about it.
+  return { kind: artifact?.shape === "collection" && kind !== "skill" ? "catalog" : kind };
 }

@@ -29,7 +29,12 @@ export function candidatesOfArtifact(
   { name, ...place }: { name: string } & Pick<Candidate, "url" | "via">,
 ): Candidate[] {
   if (artifact.shape === "collection") return members(artifact, target, place, 0);
-  return artifact.profiles.map((profile) => ({ ...place, ...ofProfile(profile, target, name, 0) }));
+  // Commerce profiles and some tool manifests have no name, and their path is the same on every site.
+  const host = "url" in target && URL.canParse(target.url) ? new URL(target.url).hostname : "";
+  return artifact.profiles.map((profile) => ({
+    ...place,
+    ...ofProfile({ ...profile, name: profile.name ?? (host || undefined) }, target, name, 0),
+  }));
 }
 
 /** An entry for each resource of the collection that the candidate points to. */

@@ -84,7 +84,8 @@ export const CRAWL_FINDINGS = {
   },
   "bad-registration": {
     severity: "error",
-    meaning: "A registered entry lacks a valid identifier, or has not exactly one of url and data.",
+    meaning:
+      "A registration has a bad lease or healthUrl, or an entry with no valid identifier or not exactly one of url and data.",
     fix: "Send an identifier such as urn:air:example.com:name, and either an absolute http(s) url or a data object.",
   },
 } satisfies Record<string, FindingKind>;

@@ -64,11 +64,12 @@ export async function verifyEntry(given: EntryToVerify, { load, now }: { load: L
     ...checkIdentities(manifests, listed.publisher),
     ...checkDigest(evidence),
     ...own.findings,
-    ...endorsements,
+    ...endorsements.findings,
   ];
+  const signature = own.signature ?? card.signature ?? endorsements.signature;
   const located = aboutEntry.map((finding) => ({ ...finding, url: documentUrl, path: listed.path + finding.path }));
   return {
-    ...withoutBlanks({ signature: own.signature ?? card.signature, signer: own.signer, signedTrust: own.signedTrust }),
+    ...withoutBlanks({ signature, signer: own.signer, signedTrust: own.signedTrust }),
     findings: [...located.map(withoutBlanks), ...card.findings],
   };
 }
@@ -117,17 +118,20 @@ function notThePublisher({ signer }: SignedClaim, publisher: string | undefined)
   return new Failure("invalid", "publisher", cause, fix);
 }
 
-async function verifyEndorsements(claims: SignedClaim[], evidence: Evidence): Promise<Finding[]> {
+/** One that holds says nothing for the publisher. One that is proven wrong, as when copied from another entry, shows. */
+async function verifyEndorsements(claims: SignedClaim[], evidence: Evidence): Promise<Verdict> {
+  let signature: Signature | undefined;
   const findings = tooMany(claims.length, "/trustManifests");
   for (const claim of claims.slice(0, MOST_SIGNATURES)) {
     const failure = await failureOf(() => verifyClaim(claim, evidence));
+    if (failure?.outcome === "invalid") signature = "invalid";
     const what = `The endorsement by ${quote(claim.signer)}`;
     const message = failure ? `${what} stops at ${failure.explanation}.` : `${what} verifies.`;
     findings.push(
       trustFinding(failure ? "endorsement-failed" : "third-party-endorsement", message, { path: pathOf(claim) }),
     );
   }
-  return findings;
+  return { signature, findings };
 }
 
 function verifyCardOf({ listed, documentUrl, artifact }: EntryToVerify, load: Load): Promise<Verdict> | Verdict {

@@ -231,6 +231,11 @@ describe("other parties", () => {
     ]);
   });
 
+  test("a signature copied onto another publisher's entry is invalid", async () => {
+    const copy = { ...unsigned, identifier: "urn:air:b.example:tides", trustManifests: [contribution()] };
+    expect(await verify(copy)).toMatchObject({ signature: "invalid", codes: ["endorsement-failed"] });
+  });
+
   test("what a copier adds beside the publisher's manifest is not among what was signed", async () => {
     const [own, forged] = [
       contribution(),

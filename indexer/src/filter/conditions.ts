@@ -12,7 +12,7 @@ import { valuesAt } from "./facts.js";
 
 export type Scale = "number" | "date";
 
-export interface Bounds {
+interface Bounds {
   scale: Scale;
   low: number;
   high: number;

@@ -12,7 +12,7 @@ import { openReader } from "./reader.js";
 import { admissionConditions, selectEvery, selectLatest, slotsWhere } from "./selection.js";
 import type { Hit, Hits, Listing, ListOptions, SearchIndex, SearchOptions } from "./types.js";
 
-export interface SearchIndexOptions extends MirrorOptions {
+interface SearchIndexOptions extends MirrorOptions {
   admission?: Admission;
 }
 

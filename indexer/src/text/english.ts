@@ -2,23 +2,19 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { gunzipSync } from "node:zlib";
 
-export interface EnglishStem {
-  /** The share of English text that is this stem. */
-  probability: number;
-  /** Closest first. */
-  related: { term: string; cosine: number }[];
+// A line is a stem, its count in ten million words, then each neighbour with its cosine in hundredths.
+
+let table: Map<string, string> | undefined;
+
+/** The share of English text that is this stem. Zero for one that the table lacks. */
+export function probabilityOf(term: string): number {
+  return Number(loaded().get(term)?.split("\t", 2)[1] ?? 0) / 1e7;
 }
 
-let table: Map<string, string | EnglishStem> | undefined;
-
-export function englishStem(term: string): EnglishStem | undefined {
-  const line = loaded().get(term);
-  if (typeof line !== "string") return line;
-  const [, count, ...pairs] = line.split("\t");
-  const related = pairs.map((pair) => ({ term: pair.slice(0, -3), cosine: Number(pair.slice(-2)) / 100 }));
-  const stem = { probability: Number(count) / 1e7, related };
-  loaded().set(term, stem);
-  return stem;
+/** Closest first. */
+export function relatedTerms(term: string): { term: string; cosine: number }[] {
+  const neighbours = loaded().get(term)?.split("\t").slice(2) ?? [];
+  return neighbours.map((pair) => ({ term: pair.slice(0, -3), cosine: Number(pair.slice(-2)) / 100 }));
 }
 
 /** Commonest first. */
@@ -27,7 +23,7 @@ export function englishTerms(): Iterable<string> {
 }
 
 /** Lines are parsed only when asked for, which keeps a one-off search quick. */
-function loaded(): Map<string, string | EnglishStem> {
+function loaded(): Map<string, string> {
   if (!table) {
     const file = createRequire(import.meta.url).resolve("#root/indexer/data/related-words.tsv.gz");
     const lines = gunzipSync(readFileSync(file)).toString().split("\n");

@@ -2,7 +2,7 @@ import { stem } from "porter2";
 import { STOP_WORDS } from "./stop-words.js";
 
 /** One written word, as index terms. */
-export interface Word {
+interface Word {
   written: string;
   /** What it reads as: `getWeather` is `get` and `weather`, and unspaced script is overlapping pairs of characters. */
   terms: string[];

@@ -8,7 +8,7 @@ import type { Embed } from "../search/types.js";
 import { embeddedText } from "./embedded-text.js";
 import { quantise } from "./vector.js";
 
-export interface EmbedderOptions {
+interface EmbedderOptions {
   model: string;
   embed: Embed;
   signal?: AbortSignal;

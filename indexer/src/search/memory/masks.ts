@@ -9,7 +9,7 @@ import type { Rows } from "./rows.js";
 import { MEGABYTE, SizedCache } from "./sized-cache.js";
 import type { Column, Values } from "./values.js";
 
-export interface SlotSet {
+interface SlotSet {
   has(slot: number): boolean;
 }
 

@@ -6,10 +6,11 @@ export const MEGABYTE: number = 1024 * 1024;
 export class SizedCache<Value extends { bytes: number }, Key extends string | number = string> {
   readonly #values: LRUCache<Key, Value>;
 
-  constructor(mostBytes: number) {
+  constructor(mostBytes: number, onEviction?: () => void) {
     this.#values = new LRUCache({
       maxSize: mostBytes,
       sizeCalculation: (value, key): number => Math.ceil(value.bytes) + String(key).length,
+      dispose: (_value, _key, reason): void => (reason === "evict" ? onEviction?.() : undefined),
     });
   }
 

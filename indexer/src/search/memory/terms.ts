@@ -1,4 +1,5 @@
 import type { Database, Statement } from "better-sqlite3";
+import { relatedTerms } from "../../text/english.js";
 import { prefixRange, strengthOfToken, type TokenRange, termOfToken, termRange } from "../stored/tokens.js";
 import { IntList } from "./int-list.js";
 import type { Rows } from "./rows.js";
@@ -23,6 +24,12 @@ export class Postings extends IntList {
   }
 }
 
+interface Related {
+  term: string;
+  cosine: number;
+  postings: Postings;
+}
+
 interface Family {
   terms: Set<string>;
   bytes: number;
@@ -39,8 +46,10 @@ export function preparePostingsReader(db: Database): PostingsReader {
 
 /** The postings of words and word pairs, read from FTS5 on first use. */
 export class Terms {
-  readonly #postings = new SizedCache<Postings>(256 * MEGABYTE);
+  readonly #postings = new SizedCache<Postings>(256 * MEGABYTE, () => this.#forgetRelated());
   readonly #families = new SizedCache<Family>(32 * MEGABYTE);
+  /** A short cut to lists that are in `#postings`, at most one for each stem in the word table. */
+  #related = new Map<string, Related[]>();
   readonly #rows: Rows;
   readonly #readPostings: PostingsReader;
   readonly #readCounts: Statement<[string], { token: string; count: number }>;
@@ -64,8 +73,20 @@ export class Terms {
   /** Ascending, and only live rows, so its size is the term's document frequency. */
   postings(term: string): Postings {
     const postings = this.#postings.obtain(term, this.#loadPostings);
-    if (postings.deadCount !== this.#rows.deadCount) this.#dropDead(postings);
+    this.#dropDead(postings);
     return postings;
+  }
+
+  related(word: string): Related[] {
+    // If a load below evicts a list, this map is dropped with whatever was put in it.
+    const known = this.#related;
+    let related = known.get(word);
+    if (!related) {
+      related = relatedTerms(word).map(({ term, cosine }) => ({ term, cosine, postings: this.postings(term) }));
+      if (related.length > 0) known.set(word, related);
+    }
+    for (const { postings } of related) this.#dropDead(postings);
+    return related;
   }
 
   /** The words that begin as this one does. Some may no longer be in any row. */
@@ -93,6 +114,11 @@ export class Terms {
   clear(): void {
     this.#postings.clear();
     this.#families.clear();
+    this.#forgetRelated();
+  }
+
+  #forgetRelated(): void {
+    this.#related = new Map();
   }
 
   readonly #loadPostings = (term: string): Postings => {
@@ -120,6 +146,7 @@ export class Terms {
 
   #dropDead(postings: Postings): void {
     const { live, deadCount } = this.#rows;
+    if (postings.deadCount === deadCount) return;
     const { items, size } = postings;
     let kept = 0;
     for (let at = 0; at < size; at++) {

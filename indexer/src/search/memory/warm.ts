@@ -24,6 +24,11 @@ export function* warmUp({ terms, values, rows }: Mirror): Generator<void> {
     terms.postings(term);
     yield;
   }
+  for (const term of englishTerms()) {
+    if (terms.fullness > FULL_ENOUGH) break;
+    if (terms.postings(term).size > 0) terms.related(term);
+    yield;
+  }
   for (const path of COMMON_PATHS) {
     values.column(path);
     yield;

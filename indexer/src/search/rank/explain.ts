@@ -5,7 +5,7 @@ import type { ScorePart } from "../types.js";
 import { type Earning, totalOf } from "./appraise.js";
 import { EXACT_IDENTIFIER, EXACT_NAME, scoreOf } from "./formula.js";
 
-export interface Grounds {
+interface Grounds {
   earnings: Earning[];
   /** What the model's vectors added. */
   meaning: number;

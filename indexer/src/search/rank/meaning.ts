@@ -1,4 +1,4 @@
-import { englishStem } from "../../text/english.js";
+import { probabilityOf } from "../../text/english.js";
 import type { Neighbours } from "../../vectors/neighbours.js";
 import { quantise } from "../../vectors/vector.js";
 import type { Allows } from "../selection.js";
@@ -36,7 +36,7 @@ export function meaningsOf(
 function isLanguage(plan: Plan): boolean {
   const words = plan.flat().filter(({ asked }) => asked.kind === "word");
   const known = words.filter(
-    ({ asked: { term }, variants: [own] }) => own?.postings.size || englishStem(term) || /\P{ASCII}/u.test(term),
+    ({ asked: { term }, variants: [own] }) => own?.postings.size || probabilityOf(term) > 0 || /\P{ASCII}/u.test(term),
   );
   return known.length > 0 && 3 * known.length >= words.length;
 }

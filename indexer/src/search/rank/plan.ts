@@ -1,11 +1,10 @@
-import { englishStem } from "../../text/english.js";
 import type { Mirror } from "../memory/mirror.js";
 import { FAMILY_LETTERS, type Postings } from "../memory/terms.js";
 import { fullMatchOf, idfOf, termValue } from "./formula.js";
 import { type Asked, askedTerms } from "./query-words.js";
 
 /** A term that can stand for an asked one. */
-export interface Variant {
+interface Variant {
   term: string;
   /** What it earns when it occurs once in an entry of average length, as a share of the whole query. */
   worth: number;
@@ -59,8 +58,7 @@ export function planQuery(text: string, mirror: Mirror, strangers?: ReadonlySet<
         postings: own,
       },
     ];
-    const offer = (term: string, likeness: number): void => {
-      const postings = terms.postings(term);
+    const offer = (term: string, postings: Postings, likeness: number): void => {
       if (postings.size === 0 && !strangers?.has(term)) return;
       const worth = share * likeness * Math.min(ownValue, termValue(postings, rows));
       if (postings.size <= affordable * worth) variants.push({ term, worth, postings });
@@ -68,10 +66,10 @@ export function planQuery(text: string, mirror: Mirror, strangers?: ReadonlySet<
     if (asked.kind === "word" && position < MOST_EXPANDED_WORDS) {
       const family = asked.term.length < FAMILY_LETTERS ? [] : terms.family(asked.term);
       const prefixed = prefixedTerms(asked.term, strangers ? new Set([...family, ...strangers]) : family, isKnown);
-      for (const term of prefixed) offer(term, PREFIX_WEIGHT * lengthRatio(term, asked.term));
-      for (const { term, cosine } of englishStem(asked.term)?.related ?? []) {
+      for (const term of prefixed) offer(term, terms.postings(term), PREFIX_WEIGHT * lengthRatio(term, asked.term));
+      for (const { term, postings, cosine } of terms.related(asked.term)) {
         if (!prefixed.includes(term))
-          offer(term, (RELATED_WEIGHT * (cosine - UNRELATED_COSINE)) / (1 - UNRELATED_COSINE));
+          offer(term, postings, (RELATED_WEIGHT * (cosine - UNRELATED_COSINE)) / (1 - UNRELATED_COSINE));
       }
     }
     clauses[asked.clause] ??= [];

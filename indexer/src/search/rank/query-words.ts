@@ -1,4 +1,4 @@
-import { englishStem } from "../../text/english.js";
+import { probabilityOf } from "../../text/english.js";
 import { pairOf } from "../../text/entry-terms.js";
 import { wordsOf } from "../../text/words.js";
 
@@ -57,5 +57,5 @@ export function askedTerms(text: string, isKnown: (term: string) => boolean): As
 
 /** About 1 for a word that English lacks, and half that for `get` or `need`. */
 function rarityOf(term: string): number {
-  return (-Math.log((englishStem(term)?.probability ?? 0) + 0.000002) / 13) ** 1.3;
+  return (-Math.log(probabilityOf(term) + 0.000002) / 13) ** 1.3;
 }

@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "#indexer/database";
+import { SizedCache } from "#indexer/search/memory/sized-cache";
 import { openSearchIndex } from "#indexer/search/search-index";
 import { createSqliteStore } from "#indexer/store/sqlite-store";
 import { put, temporaryFolder } from "../store/support.js";
@@ -112,6 +114,23 @@ test("a reader on another connection stays right through writes too large to fol
   await publish(many(20));
   await store.prune();
   expectFresh(20);
+});
+
+test("warming in the background, between writes, changes no answer", async () => {
+  const { db, index, publish } = await indexOf([], { warm: true });
+  for (const [round, word] of WORDS.entries()) {
+    await publish([item(`n${round % 3}`, `${word} rates`, { tags: ["red"] }), item("n4", "tide port")]);
+    await setTimeout(30);
+    expect(answersOf(index)).toEqual(answersOf(openSearchIndex(db)));
+  }
+});
+
+test("a cache stays within its bound as its values grow, and says when it evicts", () => {
+  let evictions = 0;
+  const cache = new SizedCache(1000, () => evictions++);
+  for (const key of ["a", "b"]) cache.obtain(key, () => ({ bytes: 400 }));
+  cache.update("b", (value) => Object.assign(value, { bytes: 700 }));
+  expect([cache.has("a"), cache.has("b"), evictions]).toEqual([false, true, 1]);
 });
 
 test("an index made by another analyser is rebuilt from its entries", async () => {

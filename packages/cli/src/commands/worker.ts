@@ -16,7 +16,8 @@ import { addLogFlags, type LogOptions } from "../options/log.js";
 import { requireSeeds, typedSources } from "../options/sources.js";
 import { addClusterFlag, requireCluster } from "../options/store.js";
 import { createLog } from "../output/log.js";
-import { crawlDeps, openCrawler } from "../wiring/crawler.js";
+import { crawlDeps } from "../wiring/crawl-deps.js";
+import { openCrawler } from "../wiring/crawler.js";
 import { untilInterrupted } from "../wiring/interrupt.js";
 import { queueSources } from "../wiring/queue-sources.js";
 
@@ -48,7 +49,7 @@ async function work(given: string[], options: WorkerOptions): Promise<void> {
   const cluster = await openCluster(requireCluster(options));
   const { store } = cluster;
   const crawler = openCrawler(options, store);
-  const deps = { ...crawlDeps(crawler, store, options), log };
+  const deps = { ...crawlDeps(crawler.crawl, store, options), log };
   const probes = { web: crawler.web, network: crawler.network };
   try {
     await Promise.all([

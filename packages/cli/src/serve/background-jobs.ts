@@ -8,7 +8,8 @@ import type { Log } from "#protocol/log";
 import type { Store } from "#protocol/store";
 import type { ServeOptions } from "../options/serve.js";
 import { createLog } from "../output/log.js";
-import { crawlDeps, openCrawler } from "../wiring/crawler.js";
+import { crawlDeps } from "../wiring/crawl-deps.js";
+import { openCrawler } from "../wiring/crawler.js";
 import { openEmbedder } from "../wiring/embeddings.js";
 import { queueSources } from "../wiring/queue-sources.js";
 import type { BackgroundCalls, BackgroundEvents, BackgroundSetup } from "./background-types.js";
@@ -46,7 +47,7 @@ export async function startJobs(
     runUpkeep({ store, now: Date.now, log, probes: crawls ? probes : undefined }, signal),
     crawls &&
       runScheduler(
-        { ...crawlDeps(crawler, store, options), store, log, onCrawled, concurrency: options.concurrency },
+        { ...crawlDeps(crawler.crawl, store, options), store, log, onCrawled, concurrency: options.concurrency },
         signal,
       ),
     embedInBackground(options, log, signal),

@@ -2,9 +2,9 @@
 import { constants, setPriority } from "node:os";
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { UnavailableError } from "#protocol/errors";
+import { openChannel } from "../threads/channel.js";
 import { type BackgroundJobs, startJobs } from "./background-jobs.js";
 import type { BackgroundCalls, BackgroundEvents } from "./background-types.js";
-import { openChannel } from "./channel.js";
 
 // On Linux a priority belongs to the calling thread. Elsewhere it would slow the searches too.
 if (process.platform === "linux") {

@@ -4,8 +4,8 @@ import { UnavailableError } from "#protocol/errors";
 import { messageOf } from "#protocol/json";
 import type { Log } from "#protocol/log";
 import { SECOND } from "#protocol/time";
+import { openChannel } from "../threads/channel.js";
 import type { BackgroundCalls, BackgroundEvents, BackgroundSetup } from "./background-types.js";
-import { openChannel } from "./channel.js";
 
 const RESTART_DELAY_MS = 2 * SECOND;
 const STOP_DEADLINE_MS = 10 * SECOND;

@@ -1,11 +1,9 @@
 import { createCrawl } from "#crawler/crawl";
-import type { CrawlDeps } from "#crawler/schedule/crawl-and-apply";
 import type { Crawl, CrawlSettings } from "#crawler/types";
 import type { HostPauses, Web } from "#crawler/web/types";
 import { createWeb } from "#crawler/web/web";
 import type { Network } from "#net/types";
-import type { Store } from "#protocol/store";
-import { type CrawlOptions, crawlSettings, type FollowOptions } from "../options/crawl.js";
+import { type CrawlOptions, crawlSettings } from "../options/crawl.js";
 import { networkSettings } from "../options/network.js";
 import { openNetwork } from "./network.js";
 
@@ -22,14 +20,4 @@ export function openCrawler(options: CrawlOptions & { ca?: string }, pauses?: Ho
   const network = openNetwork({ ...networkSettings(options), ca: options.ca });
   const web = createWeb({ network, pauses, delayMs: options.delay, limits: settings.limits, now: settings.now });
   return { crawl: createCrawl(web, settings), web, network, settings };
-}
-
-export function crawlDeps({ crawl, settings }: Crawler, store: Store, options: FollowOptions): CrawlDeps {
-  return {
-    crawl,
-    store,
-    admission: settings.admission,
-    now: settings.now,
-    follow: options.follow ? options.followBudget : 0,
-  };
 }

@@ -1,11 +1,12 @@
-import { setMaxListeners } from "node:events";
+import { once } from "node:events";
 import PQueue from "p-queue";
 import { crawlAndApply } from "#crawler/schedule/crawl-and-apply";
 import type { CrawlJob } from "#crawler/types";
 import type { Store } from "#protocol/store";
 import type { CrawlOptions, FollowOptions } from "../options/crawl.js";
 import type { CrawlDisplay } from "../output/crawl-display.js";
-import { crawlDeps, openCrawler } from "./crawler.js";
+import { startCrawlerThread } from "../threads/crawler.js";
+import { crawlDeps } from "./crawl-deps.js";
 import { untilInterrupted } from "./interrupt.js";
 import { sourceRecords } from "./source-records.js";
 
@@ -16,18 +17,21 @@ export async function runCrawls(
   options: CrawlOptions & FollowOptions,
   display: CrawlDisplay,
 ): Promise<void> {
-  const crawler = openCrawler(options, store);
-  const deps = crawlDeps(crawler, store, options);
+  const crawler = await startCrawlerThread(options, {
+    pausedUntil: (host) => store.pausedUntil(host),
+    pause: (host, until) => store.pause(host, until),
+    progress: (source, entries) => display.reading(source, entries),
+  });
+  const deps = crawlDeps(crawler.crawl, store, options);
   const queue = new PQueue({ concurrency: options.concurrency });
   const stop = new AbortController();
   const interrupted = untilInterrupted();
   interrupted.addEventListener("abort", () => stop.abort(interrupted.reason));
-  setMaxListeners(0, stop.signal);
+  const closed = once(stop.signal, "abort").then(crawler.close);
   let followed = 0;
 
   async function runOne(job: CrawlJob): Promise<void> {
-    const onProgress = (entries: number): void => display.reading(job.source, entries);
-    const crawled = await crawlAndApply({ ...job, signal: stop.signal, onProgress }, deps);
+    const crawled = await crawlAndApply({ ...job, signal: stop.signal }, deps);
     followed += crawled.followed;
     display.add(crawled.report, crawled.followed);
   }
@@ -52,8 +56,7 @@ export async function runCrawls(
   } finally {
     stop.abort();
     queue.clear();
-    await queue.onIdle();
-    await crawler.network.close();
+    await Promise.all([queue.onIdle(), closed]);
   }
 }
 

@@ -1,0 +1,51 @@
+import { Worker } from "node:worker_threads";
+import type { Crawl, CrawlJob } from "#crawler/types";
+import type { HostPauses } from "#crawler/web/types";
+import { UnavailableError } from "#protocol/errors";
+import type { Snapshot, SourceContent } from "#protocol/snapshot";
+import type { CrawlOptions } from "../options/crawl.js";
+import { openChannel } from "./channel.js";
+
+export interface CrawlerCalls {
+  open(options: CrawlOptions): void;
+  crawl(job: Omit<CrawlJob, "signal" | "onProgress">, previous?: SourceContent): Promise<Snapshot>;
+  /** Aborts the crawls that are running, and waits until they have cleaned up. */
+  close(): Promise<void>;
+}
+
+export interface CrawlerNeeds extends HostPauses {
+  progress(source: string, entries: number): void;
+}
+
+/** A crawl's garbage dies young, but only if the nursery outlasts the crawls that are in flight. */
+const YOUNG_GENERATION_MB = 96;
+
+/**
+ * Crawls on a second thread. Requests are then not held up, or timed out, while the first writes a large snapshot or
+ * waits for the database's lock.
+ */
+export async function startCrawlerThread(
+  options: CrawlOptions,
+  needs: CrawlerNeeds,
+): Promise<{ crawl: Crawl; close(): Promise<void> }> {
+  const worker = new Worker(new URL("./crawler-thread.js", import.meta.url), {
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+  });
+  const crawler = openChannel<CrawlerCalls, CrawlerNeeds>(worker, needs);
+  worker.on("error", (error) => crawler.$close(new UnavailableError(`the crawler failed: ${error.message}`)));
+  async function close(): Promise<void> {
+    await crawler.close().catch(() => {});
+    crawler.$close();
+    await worker.terminate();
+  }
+  try {
+    await crawler.open(options);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return {
+    crawl: ({ source, addedBy, useCache }, previous) => crawler.crawl({ source, addedBy, useCache }, previous),
+    close,
+  };
+}

@@ -5,12 +5,11 @@ import { protocolFinding } from "#protocol/findings";
 import { asTexts } from "#protocol/json";
 import type { HealthReading, Probe, SourceContent, SourceDocument } from "#protocol/snapshot";
 import type { Source } from "#protocol/source";
-import { type CatalogBudget, catalogBudget } from "./documents/content.js";
+import { rulesFor, type SourceRules } from "./documents/content.js";
 import type { Status } from "./documents/load.js";
 import { Memory } from "./documents/memory.js";
 import { Requests } from "./documents/requests.js";
 import type { Speaker } from "./entries/candidate.js";
-import type { ReadingRules } from "./entries/from-artifact.js";
 import { crawlFinding } from "./findings.js";
 import { SEVERITIES } from "./report/report.js";
 import type { CrawlJob, CrawlSettings } from "./types.js";
@@ -27,7 +26,7 @@ export class Run {
   readonly time: number;
   readonly speaker: Speaker;
   /** How this source's documents are read. Only a source that is itself private may name private endpoints. */
-  readonly reading: ReadingRules & { budget: CatalogBudget };
+  readonly rules: Record<"fresh" | "kept", SourceRules>;
   readonly memory: Memory;
   readonly requests: Requests;
   readonly findings = new FindingList();
@@ -53,11 +52,7 @@ export class Run {
     this.settings = settings;
     this.time = settings.now();
     this.speaker = { source: source.name, host: normalDomain(source.host) ?? settings.as ?? LOCAL_DOMAIN };
-    this.reading = {
-      limits: settings.limits,
-      budget: catalogBudget(settings.limits),
-      keepPrivateEndpoints: visit.access.internal || !normalDomain(source.host),
-    };
+    this.rules = rulesFor(settings.limits, visit.access.internal || !normalDomain(source.host));
     this.memory = new Memory(previous?.documents ?? [], this.time, settings.limits.graceDays);
     this.requests = new Requests(visit, this.memory, settings.limits);
   }

@@ -230,6 +230,26 @@ describe("a domain with no catalog", () => {
     expect((await crawl()).report.outcome).toBe(outcome);
   });
 
+  test("that wants a login at every path but its card's is found", async () => {
+    const site = { "a.example/*": reply(401), "a.example/.well-known/agent-card.json": agentCard("Pilot") };
+    const snapshot = await (await openCrawler(site)).crawl();
+    expect([snapshot.report.outcome, namesIn(snapshot)]).toEqual(["indexed", ["Pilot"]]);
+  });
+
+  test("has an entry for its tools and another for its /discovery", async () => {
+    const tools = (name) => ({ name, tools: [{ name: "sound", description: "Depth" }] });
+    const site = { "a.example/.well-known/tools": tools("one"), "a.example/discovery": tools("two") };
+    expect(namesIn(await (await openCrawler(site)).crawl())).toEqual(["one", "two"]);
+  });
+
+  test.each([
+    ["http-blocked", { "a.example/.well-known/agent-card.json": reply(403) }],
+    ["unreachable", { "a.example/.well-known/agent-card.json": reply(500) }],
+    ["robots-disallowed", { "a.example/robots.txt": "User-agent: *\nDisallow: /.well-known/agent-card.json" }],
+  ])("is told %s when only its card's path is refused", async (code, site) => {
+    expect(faultsIn(await (await openCrawler(site)).crawl())).toEqual(["no-catalog", code]);
+  });
+
   test("is named after its host when its document has no name, and told of one that is damaged", async () => {
     const site = {
       "a.example/.well-known/tools": "tools:\n  - name: sound\n    description: Depth\n",
@@ -275,6 +295,8 @@ describe("hosting traps", () => {
       "failed",
       ["http-blocked"],
     ],
+    ["a 403 for the catalog alone", { [ARD]: reply(403), "a.example/": SHELL }, "failed", ["http-blocked"]],
+    ["a page for the catalog alone", { [ARD]: SHELL }, "failed", ["html-instead-of-json"]],
     ["a Disallow", { "a.example/robots.txt": "User-agent: *\nDisallow: /" }, "empty", ["robots-disallowed"]],
   ])("%s is named", async (_, pages, outcome, faults) => {
     const snapshot = await (await openCrawler(pages)).crawl();
@@ -290,6 +312,17 @@ describe("hosting traps", () => {
 
 describe("a document source", () => {
   const url = "https://a.example/docs/thing";
+  const level = (n) => `l${n + 1}: &l${n + 1} [${Array(9).fill(`*l${n}`)}]`;
+  test.each([
+    ["invalid-yaml", "tools:\n  - name: a\n   description: [b\n"],
+    ["yaml-alias-bomb", ["l0: &l0 [x]", ...Array.from({ length: 12 }, (_, n) => level(n))].join("\n")],
+  ])("in damaged YAML is told %s", async (code, body) => {
+    const { report } = await (await openCrawler({ "a.example/tools.yaml": body })).crawl(
+      "https://a.example/tools.yaml",
+    );
+    expect(report).toMatchObject({ outcome: "failed", findings: [{ code, severity: "error" }] });
+  });
+
   test.each([
     ["a manifest", only, "urn:air:a.example:tides"],
     ["a page with a link", "<html><link rel=ard href=/c.json>", "urn:air:a.example:tides"],

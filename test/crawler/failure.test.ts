@@ -147,6 +147,24 @@ test("a missing artifact takes only what was learned from it", async () => {
   expect([description, ardex.kind, ardex.operations]).toEqual([undefined, "mcp", undefined]);
 });
 
+test("catalogs that outgrow their common bound, or a lowered limit, keep their entries", async () => {
+  const names = ["c1", "c2", "c3", "c4", "c5"];
+  const pages = { [ARD]: catalog(...names.map((name) => nested(name))) };
+  const fill = (size) => {
+    for (const name of names)
+      pages[`a.example/${name}.json`] = JSON.stringify(catalog(inline(`in-${name}`))).padEnd(size);
+  };
+  const { crawl, settings } = await openCrawler(pages, { limits: { manifestBytes: 2000 } });
+  fill(0);
+  const first = await crawl();
+  expect(first.entries).toHaveLength(10);
+  fill(1830);
+  const grown = await crawl();
+  expect([namesIn(grown), faultsIn(grown)]).toEqual([namesIn(first), ["too-large"]]);
+  settings.limits.manifestBytes = 100;
+  expect(namesIn(await crawl())).toEqual(namesIn(first));
+});
+
 test("a failing ard.json still wins over the old path", async () => {
   const pages = {
     [ARD]: catalog({ ...inline("one"), description: "new" }),
@@ -220,6 +238,21 @@ describe("freshness", () => {
     }
     pages["a.example/card.json"] = tagged(mcpCard("renamed"));
     expect(entryNamed(await crawl(), "card").ardex.operations[0].name).toBe("use_renamed");
+  });
+
+  test("an artifact of no known format is asked for conditionally, and is no good copy", async () => {
+    const pages = { [ARD]: catalog(listing("card")), "a.example/card.json": tagged({ other: true }) };
+    const { crawl } = await openCrawler(pages);
+    const first = await crawl();
+    for (let round = 0; round < 2; round++) {
+      const { report } = await crawl();
+      expect(report.probes.find(({ route }) => route === "artifact").status).toBe(304);
+      expect(report.findings).toEqual(first.report.findings);
+    }
+    pages["a.example/card.json"] = tagged(mcpCard("card"));
+    await crawl();
+    pages["a.example/card.json"] = tagged({ other: true });
+    for (let round = 0; round < 2; round++) expect(entryNamed(await crawl(), "card").ardex.format).toBe("mcp-card");
   });
 
   test("cache lifetimes are used only when asked", async () => {

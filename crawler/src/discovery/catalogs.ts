@@ -60,7 +60,7 @@ export class Catalogs {
       parent,
       accept: ACCEPT_CATALOG,
       maxBytes: limits.manifestBytes,
-      read: (body, finalUrl) => readContent(body, finalUrl, { expect: "catalog", depth: 0, ...run.reading }),
+      read: (body, finalUrl, rules) => readContent(body, finalUrl, { expect: "catalog", depth: 0, ...rules }),
     });
     this.#loads.set(url, loading);
     return loading;

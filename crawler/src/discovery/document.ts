@@ -1,6 +1,6 @@
 import { isHtml } from "#protocol/parse-json";
 import { decodeText } from "#protocol/text";
-import { ACCEPT_CATALOG, type Content, readContent } from "../documents/content.js";
+import { ACCEPT_CATALOG, type Content, readContent, type SourceRules } from "../documents/content.js";
 import { isFailure, type Loaded, load, type Reading } from "../documents/load.js";
 import { nameOfUrl } from "../entries/from-artifact.js";
 import type { Run } from "../run.js";
@@ -21,7 +21,7 @@ export async function discoverDocument(run: Run): Promise<Discovered> {
     route: ROUTE,
     accept: ACCEPT_CATALOG,
     maxBytes: run.settings.limits.manifestBytes,
-    read: (body, finalUrl) => read(run, body, finalUrl),
+    read: (body, finalUrl, rules) => read(run, body, finalUrl, rules),
   });
   if (isFailure(loaded.status)) run.troubled.add(ROUTE);
   if (loaded.good) run.movedTo.push(loaded.good.url);
@@ -48,7 +48,7 @@ export async function discoverDocument(run: Run): Promise<Discovered> {
 }
 
 /** A page is a failure in the place of a manifest or artifact, whatever it announces. In a page's place it can withdraw. */
-function read(run: Run, body: Uint8Array, finalUrl: string): Reading<Content | Page> {
+function read(run: Run, body: Uint8Array, finalUrl: string, rules: SourceRules): Reading<Content | Page> {
   const { name: url } = run.source;
   const isPage = (bytes: Uint8Array): boolean => isHtml(decodeText(bytes.subarray(0, 1024)));
   const before = run.memory.recall(url)?.body;
@@ -56,5 +56,5 @@ function read(run: Run, body: Uint8Array, finalUrl: string): Reading<Content | P
     const page = pageReading(run, url, body, finalUrl);
     if (before?.length ? isPage(before) : page.essence?.length) return page;
   }
-  return readContent(body, finalUrl, { expect: "catalog-first", depth: 0, ...run.reading });
+  return readContent(body, finalUrl, { expect: "catalog-first", depth: 0, ...rules });
 }

@@ -30,9 +30,10 @@ export async function discoverSite(run: Run): Promise<Discovered> {
   const isListed = (): boolean => catalogs.isAnyInUse || page.candidates.length > 0;
   if (!isListed()) await catalogs.try([{ route: "root", url: `${origin}/ai-catalog.json`, isGuess: true }]);
 
-  const hasFailed = catalogs.tried.some((tried) => isFailedCatalog(tried, home));
+  const failed = catalogs.tried.filter((tried) => isFailedCatalog(tried, catalogs, home));
+  const hasFailed = failed.length > 0;
   const mayProbe = run.settings.probe === "all" && !isListed();
-  const probed = mayProbe ? await probeFormats(run, hasFailed) : { candidates: [], isRead: false };
+  const probed = mayProbe ? await probeFormats(run, !failed.every(mayMeanNone)) : { candidates: [], isRead: false };
   const candidates = [...catalogs.candidates(), ...page.candidates, ...dns.registries, ...probed.candidates];
   const isRead =
     catalogs.isAnyRead ||
@@ -57,18 +58,24 @@ async function readFrontDoor(run: Run, catalogs: Catalogs): Promise<{ agentmaps:
     accept: "text/html, */*;q=0.5",
     maxBytes: run.settings.limits.pageBytes,
     truncate: true,
-    read: (body, finalUrl, truncated) => pageReading(run, url, body, finalUrl, truncated),
+    read: (body, finalUrl, _rules, truncated) => pageReading(run, url, body, finalUrl, truncated),
   });
   return { agentmaps, home };
 }
 
 /** Tells a catalog that is there but unreadable from the ways in which hosts say that a guessed path has nothing. */
-function isFailedCatalog({ route, isGuess, loaded }: Tried, home: Loaded<Page>): boolean {
+function isFailedCatalog({ route, isGuess, loaded }: Tried, { tried }: Catalogs, home: Loaded<Page>): boolean {
   if (!isFailure(loaded.status) || route === "root") return false;
   if (!isGuess || loaded.status === "failed") return true;
+  // A host that answers 404 at the other path has no other way of saying "nothing here".
+  if (tried.some((other) => other.route === route && other.loaded.status === "absent")) return true;
   // Object stores answer 403 for a missing file.
-  if (loaded.status === "blocked") return home.status !== "read";
-  return !isStandIn(loaded);
+  return loaded.status === "blocked" ? home.status !== "read" : !isStandIn(loaded);
+}
+
+/** Whether the site may have no catalog after all. Agents and API gateways often refuse every path but their card's. */
+function mayMeanNone({ isGuess = false, loaded }: Tried): boolean {
+  return isGuess && (loaded.status === "blocked" ? loaded.response !== undefined : isStandIn(loaded));
 }
 
 /** A catch-all page, or an API's JSON for an unknown path. */

@@ -1,8 +1,9 @@
 import type { Artifact } from "#artifacts/profile";
 import { readArtifact } from "#artifacts/read";
+import type { Finding } from "#protocol/finding";
 import { protocolFinding } from "#protocol/findings";
 import { asObject } from "#protocol/json";
-import type { Limits } from "#protocol/limits";
+import { DEFAULT_LIMITS, type Limits } from "#protocol/limits";
 import type { ListedEntry } from "#protocol/listing";
 import { addLines } from "#protocol/locate";
 import { readManifest } from "#protocol/manifest";
@@ -21,13 +22,23 @@ export const ACCEPT_CATALOG = "application/ard+json, application/ai-catalog+json
 export type Content = { entries: ListedEntry[]; text: string } | { artifact: Artifact };
 
 /** What is left for one source's catalogs, all of which are in memory at once. */
-export interface CatalogBudget {
+interface CatalogBudget {
   entries: number;
   characters: number;
 }
 
-export function catalogBudget({ entries, manifestBytes }: Limits): CatalogBudget {
+function catalogBudget({ entries, manifestBytes }: Limits): CatalogBudget {
   return { entries: Math.max(COPIES * entries, LEAST_LISTED), characters: COPIES * manifestBytes };
+}
+
+export type SourceRules = ReadingRules & { budget: CatalogBudget };
+
+/** Kept copies have a budget of their own, so that neither new catalogs nor a lowered limit can take their entries. */
+export function rulesFor(limits: Limits, keepPrivateEndpoints: boolean): Record<"fresh" | "kept", SourceRules> {
+  const within = (own: Limits): SourceRules => ({ limits: own, keepPrivateEndpoints, budget: catalogBudget(own) });
+  const manifestBytes = Math.max(limits.manifestBytes, DEFAULT_LIMITS.manifestBytes);
+  const valueDepth = Math.max(limits.valueDepth, DEFAULT_LIMITS.valueDepth);
+  return { fresh: within(limits), kept: within({ ...limits, manifestBytes, valueDepth }) };
 }
 
 interface Expectation extends ReadingRules {
@@ -51,7 +62,8 @@ export function readContent(body: Uint8Array, url: string, expectation: Expectat
   const artifact = readArtifact({ text }, { url, type, limits, keepPrivateEndpoints });
   const findings = addLines(artifact.findings, text);
   if (artifact.shape !== "unknown") return { value: { artifact }, findings, detail: detailOf(artifact) };
-  if (catalog) return catalog;
+  if (catalog)
+    return isYamlFault(findings, url, type) ? { findings: findings.map(asError), detail: "unreadable YAML" } : catalog;
 
   const mistyped = isArdList(artifact.value, text) ? asCatalog(text, url, expectation) : undefined;
   if (mistyped?.value) return mistyped;
@@ -61,12 +73,19 @@ export function readContent(body: Uint8Array, url: string, expectation: Expectat
   return { findings, detail: isHtml(text) ? "an HTML page" : "no known format" };
 }
 
+/** Where JSON was promised, text that happens to look like broken YAML is only text that is not JSON. */
+function isYamlFault([fault]: Finding[], url: string, type = ""): boolean {
+  if (fault?.code === "invalid-yaml") return !/json/i.test(type) && !/\.json$/i.test(url);
+  return fault?.code === "yaml-alias-bomb";
+}
+
+function asError(finding: Finding): Finding {
+  return { ...finding, severity: "error" };
+}
+
 function asCatalog(text: string, url: string, expectation: Expectation): Reading<Content> {
   const { depth, limits, budget = catalogBudget(limits) } = expectation;
-  if (text.length > budget.characters || budget.entries <= 0) {
-    const message = "The source's catalogs are too large together, so this one is not read.";
-    return { findings: [protocolFinding("too-large", message, { url })] };
-  }
+  if (text.length > budget.characters || budget.entries <= 0) return overBudget(url);
   const parsed = parseJson(text, { url, maxDepth: limits.valueDepth });
   if ("finding" in parsed)
     return { findings: [parsed.finding], detail: isHtml(text) ? "an HTML page" : "unreadable JSON" };
@@ -76,9 +95,16 @@ function asCatalog(text: string, url: string, expectation: Expectation): Reading
     limits: { ...limits, entries: budget.entries },
   });
   if (!isCatalog) return { findings, detail: "JSON, but no catalog" };
+  // Cut short by what other catalogs have spent, it would withdraw the entries at its end.
+  if (entries.length >= budget.entries && budget.entries < catalogBudget(limits).entries) return overBudget(url);
   budget.entries -= entries.length;
   budget.characters -= text.length;
   return { value: { entries, text }, findings, detail: counted(entries.length, "entry", "entries") };
+}
+
+function overBudget(url: string): Reading<Content> {
+  const message = "The source's catalogs are too large together, so this one is not read.";
+  return { findings: [protocolFinding("too-large", message, { url })] };
 }
 
 /** Other JSON has `entries` too, so they must name ARD identifiers, or be the empty list that withdraws them. */

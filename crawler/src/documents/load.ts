@@ -7,6 +7,7 @@ import { findingForStatus } from "../web/findings.js";
 import { firewallOf } from "../web/firewall.js";
 import type { Answer } from "../web/types.js";
 import { cacheLifetime } from "./cache-lifetime.js";
+import type { SourceRules } from "./content.js";
 import { finalUrlOf } from "./memory.js";
 import { type Ask, failure } from "./requests.js";
 
@@ -24,7 +25,9 @@ interface Wanted<T> extends Ask {
   url: string;
   route: string;
   parent?: string;
-  read: (body: Uint8Array, finalUrl: string, truncated?: boolean) => Reading<T>;
+  read: (body: Uint8Array, finalUrl: string, rules: SourceRules, truncated?: boolean) => Reading<T>;
+  /** Keep a body that gives no value too, so that it can be asked for conditionally. */
+  keepUnread?: boolean;
   /** Why the document may not be requested. Its last good copy still counts. */
   overLimit?: Finding;
 }
@@ -59,13 +62,14 @@ export async function load<T>(run: Run, wanted: Wanted<T>): Promise<Loaded<T>> {
   run.statuses.set(url, loaded.status);
   if (!isFailure(loaded.status)) return loaded;
   const kept = run.fallBackOn(url);
-  return { ...loaded, good: kept && reread(kept, wanted) };
+  return { ...loaded, good: kept && reread(kept, wanted, run.rules.kept) };
 }
 
 function fromCache<T>(run: Run, wanted: Wanted<T>): Loaded<T> | undefined {
   const document = run.job.useCache ? run.memory.before(wanted.url) : undefined;
   const lifetimeMs = Number(document?.notes?.lifetimeMs);
-  const good = document && run.time < document.goodAt + lifetimeMs ? reread(document, wanted) : undefined;
+  const good =
+    document && run.time < document.goodAt + lifetimeMs ? reread(document, wanted, run.rules.fresh) : undefined;
   if (!document || !good) return undefined;
   run.memory.keep(document);
   run.probes.push({ route: wanted.route, url: wanted.url, result: "unchanged", detail: "within its cache lifetime" });
@@ -73,10 +77,10 @@ function fromCache<T>(run: Run, wanted: Wanted<T>): Loaded<T> | undefined {
   return { status: "read", good, faults: [], lifetimeMs };
 }
 
-function reread<T>(document: SourceDocument, { read }: Wanted<T>): Loaded<T>["good"] {
+function reread<T>(document: SourceDocument, { read }: Wanted<T>, rules: SourceRules): Loaded<T>["good"] {
   const { body = new Uint8Array() } = document;
   const url = finalUrlOf(document);
-  const { value, findings } = read(body, url);
+  const { value, findings } = read(body, url, rules);
   return value === undefined ? undefined : { value, url, body, findings };
 }
 
@@ -89,8 +93,11 @@ function judge<T>(run: Run, wanted: Wanted<T>, answer: Answer): { loaded: Loaded
   const { url, body } = response;
   const fault = faultOf(response);
   if (fault) return { loaded: { status: fault, faults: [findingForStatus(response)], response } };
-  const { value, findings, detail, essence } = wanted.read(body, url, response.truncated);
-  if (value === undefined) return { loaded: { status: "wrong", faults: findings, response }, detail };
+  const { value, findings, detail, essence } = wanted.read(body, url, run.rules.fresh, response.truncated);
+  if (value === undefined) {
+    if (wanted.keepUnread && !run.memory.before(wanted.url)) keep(run, wanted, response, body, true);
+    return { loaded: { status: "wrong", faults: findings, response }, detail };
+  }
   const lifetimeMs = keep(run, wanted, response, essence ?? body);
   run.statuses.set(url, "read");
   return { loaded: { status: "read", good: { value, url, body, findings }, faults: [], response, lifetimeMs }, detail };
@@ -104,17 +111,24 @@ function faultOf(response: HttpResponse): Status | undefined {
   return status >= 300 && status !== 304 ? "failed" : undefined;
 }
 
-function keep<T>(run: Run, wanted: Wanted<T>, response: HttpResponse, body: Uint8Array): number | undefined {
+function keep<T>(
+  run: Run,
+  wanted: Wanted<T>,
+  response: HttpResponse,
+  body: Uint8Array,
+  unread?: true,
+): number | undefined {
   const { url, parent } = wanted;
   // A 304 need not repeat the headers that have not changed.
-  const before = response.status === 304 ? run.memory.servedAt(response.url) : undefined;
+  const before =
+    response.status === 304 ? (run.memory.servedAt(response.url) ?? run.memory.unreadAt(response.url)) : undefined;
   const { etag = before?.etag, "last-modified": lastModified = before?.lastModified } = response.headers;
   const isSilent = !("cache-control" in response.headers || "expires" in response.headers);
   const lifetimeMs = isSilent
     ? Number(before?.notes?.lifetimeMs) || undefined
     : cacheLifetime(response.headers, run.time);
-  const notes = withoutBlanks({ finalUrl: response.url === url ? undefined : response.url, lifetimeMs });
-  if (body.length > 0 || etag || lastModified) {
+  const notes = withoutBlanks({ finalUrl: response.url === url ? undefined : response.url, lifetimeMs, unread });
+  if ((body.length > 0 && !unread) || etag || lastModified) {
     // A copy, since a small Buffer would otherwise hold on to, and cross threads with, the whole pool it was cut from.
     run.memory.keep(
       withoutBlanks({ url, parent, etag, lastModified, body: new Uint8Array(body), goodAt: run.time, notes }),

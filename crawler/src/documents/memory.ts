@@ -11,6 +11,7 @@ export function finalUrlOf(document: SourceDocument): string {
 export class Memory {
   readonly #before = new Map<string, SourceDocument>();
   readonly #beforeByFinalUrl = new Map<string, SourceDocument>();
+  readonly #unread = new Map<string, SourceDocument>();
   readonly #kept = new Map<string, SourceDocument>();
   readonly #graceMs: number;
   readonly #time: number;
@@ -19,6 +20,10 @@ export class Memory {
     this.#time = time;
     this.#graceMs = graceDays * DAY;
     for (const document of previous) {
+      if (document.notes?.unread) {
+        this.#unread.set(finalUrlOf(document), document);
+        continue;
+      }
       this.#before.set(document.url, document);
       if (document.body) this.#beforeByFinalUrl.set(finalUrlOf(document), document);
     }
@@ -32,6 +37,11 @@ export class Memory {
   /** The last good copy that this very URL served, whatever redirected to it. */
   servedAt(url: string): SourceDocument | undefined {
     return this.#beforeByFinalUrl.get(url);
+  }
+
+  /** What this very URL served that no reader knew. It is no good copy, and is kept only for a 304 to refer to. */
+  unreadAt(url: string): SourceDocument | undefined {
+    return this.#unread.get(url);
   }
 
   graceEndOf(document: SourceDocument): number {

@@ -51,7 +51,8 @@ export class Requests {
     const isConditional = this.#memory.before(url) !== undefined;
     const redirects: string[] = [];
     for (let next = url; redirects.length <= this.#limits.redirects; ) {
-      const answer = await this.#hop(next, ask, isConditional ? this.#memory.servedAt(next) : undefined);
+      const kept = isConditional ? this.#memory.servedAt(next) : this.#memory.unreadAt(next);
+      const answer = await this.#hop(next, ask, kept);
       const target = answer.answered ? nextHop({ url: next }, answer.response)?.url : undefined;
       if (!target) return answer.answered ? { ...answer, redirects } : answer;
       redirects.push(next);

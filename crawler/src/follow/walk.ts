@@ -77,8 +77,9 @@ export class Walk {
         parent: candidate.url,
         ...askFor(candidate, this.#run.settings.limits),
         overLimit: isCatalog ? this.#whyNotOpen(candidate) : undefined,
-        read: (body, finalUrl) =>
-          lean(readContent(body, finalUrl, { expect, depth: depth + 1, type, anyFormat, ...this.#run.reading })),
+        keepUnread: !isCatalog,
+        read: (body, finalUrl, rules) =>
+          lean(readContent(body, finalUrl, { expect, depth: depth + 1, type, anyFormat, ...rules })),
       });
     this.#loads.set(key, loading);
     return loading;
@@ -125,7 +126,7 @@ export class Walk {
     if (candidate.made) return [];
     // In a signed copy, a relative endpoint must not come to mean the copier's host.
     const base = signer && !isSameHost(signer, run.speaker.host) ? `https://${signer}${ARD_PATH}` : url;
-    candidate.artifact = readInline(listed, base, run.reading);
+    candidate.artifact = readInline(listed, base, run.rules.fresh);
     for (const finding of candidate.artifact?.findings ?? []) run.findings.add(inlineFinding(finding, candidate));
     const members = membersOf(candidate);
     const copies = members.filter((member) => member.listed.entry.data).length;

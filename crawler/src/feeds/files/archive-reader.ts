@@ -140,7 +140,7 @@ export class ArchiveReader {
   #read(path: string, bytes: Uint8Array, depth: number, type: string | undefined): Content | undefined {
     const url = this.#urlOf(path);
     const isCatalog = isCatalogName(path);
-    const expectation = { ...this.#run.reading, depth, type, anyFormat: type !== undefined };
+    const expectation = { ...this.#run.rules.fresh, depth, type, anyFormat: type !== undefined };
     const catalog = readContent(bytes, standInUrl(path), { ...expectation, expect: "catalog" });
     const isTaken = catalog.value !== undefined || isCatalog;
     // An artifact gets no base: a relative endpoint in it is on a host that is not known here.

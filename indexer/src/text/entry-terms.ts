@@ -34,6 +34,10 @@ export function pairOf(first: string, second: string): string {
   return `&${first}&${second}`;
 }
 
+export function isPair(term: string): boolean {
+  return term.startsWith("&");
+}
+
 export function analyseEntry(entry: IndexedEntry): Analysis {
   return analyse(fieldsOf(entry));
 }

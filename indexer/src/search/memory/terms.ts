@@ -1,6 +1,7 @@
 import type { Database, Statement } from "better-sqlite3";
 import { relatedTerms } from "../../text/english.js";
-import { prefixRange, strengthOfToken, type TokenRange, termOfToken, termRange } from "../stored/tokens.js";
+import { isPair, WORD_STRENGTH } from "../../text/entry-terms.js";
+import { prefixRange, strengthOfToken, type TokenRange, termOfToken, termRange, tokenOf } from "../stored/tokens.js";
 import { IntList } from "./int-list.js";
 import type { Rows } from "./rows.js";
 import { MEGABYTE, SizedCache } from "./sized-cache.js";
@@ -52,12 +53,18 @@ export class Terms {
   #related = new Map<string, Related[]>();
   readonly #rows: Rows;
   readonly #readPostings: PostingsReader;
+  readonly #readToken: Statement<[string], [token: string, rows: string]>;
   readonly #readCounts: Statement<[string], { token: string; count: number }>;
   readonly #readTokens: Statement<TokenRange, string>;
 
   constructor(db: Database, rows: Rows) {
     this.#rows = rows;
     this.#readPostings = preparePostingsReader(db);
+    this.#readToken = db
+      .prepare<[string], [string, string]>(
+        "SELECT term, group_concat(doc) FROM search_postings WHERE term = ? GROUP BY term",
+      )
+      .raw();
     this.#readCounts = db.prepare(
       `SELECT term AS token, doc AS count FROM search_vocabulary WHERE term > ? LIMIT ${TOKENS_A_BATCH}`,
     );
@@ -125,7 +132,10 @@ export class Terms {
     const postings = new Postings();
     postings.deadCount = this.#rows.deadCount;
     if (this.#isKnownAbsent(term)) return postings;
-    const lists = this.#readPostings.all(...termRange(term));
+    // A pair has one strength, and FTS5 finds one token sooner than a range.
+    const lists = isPair(term)
+      ? this.#readToken.all(tokenOf(term, WORD_STRENGTH))
+      : this.#readPostings.all(...termRange(term));
     for (const [token, list] of lists) {
       const strength = strengthOfToken(token);
       this.#rows.visitList(list, (slot) => postings.add(slot, strength));

@@ -43,8 +43,9 @@ export function askedTerms(text: string, isKnown: (term: string) => boolean): As
         for (const term of terms) {
           const weight = emphasis * rarityOf(term);
           ask(term, written, isWhole ? "extra" : "word", isWhole ? PART_WEIGHT * weight : weight);
-          if (before) ask(pairOf(before.term, term), `${before.written} ${written}`, "pair", PAIR_WEIGHT * emphasis);
-          before = { term, written };
+          if (before && isKnown(term))
+            ask(pairOf(before.term, term), `${before.written} ${written}`, "pair", PAIR_WEIGHT * emphasis);
+          before = isKnown(term) ? { term, written } : undefined;
         }
       }
     }

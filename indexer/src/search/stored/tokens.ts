@@ -18,8 +18,12 @@ export function tokensOf(entry: IndexedEntry, { strengths }: Analysis): string {
   const facts = new Set<string>();
   visitFacts(entry, (path, value) => facts.add(factToken(path, storedValue(value))));
   let tokens = [...facts].join(" ");
-  for (const [term, strength] of strengths) tokens += ` ${term}!${strength.toString(16)}`;
+  for (const [term, strength] of strengths) tokens += ` ${tokenOf(term, strength)}`;
   return tokens;
+}
+
+export function tokenOf(term: string, strength: number): string {
+  return `${term}!${strength.toString(16)}`;
 }
 
 export function isFactToken(token: string): boolean {

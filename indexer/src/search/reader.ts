@@ -10,7 +10,7 @@ interface Reader {
 
 const FOLLOW_EVERY_MS = 100;
 /** How long background work may keep a search waiting: while searches are arriving, and while none are. */
-const SLICE_MS = { busy: 0.3, idle: 4 };
+const SLICE_MS = { busy: 1, idle: 10 };
 const IDLE_AFTER_MS = 20;
 
 export function openReader(db: Database, options: MirrorOptions): Reader {

@@ -12,6 +12,8 @@ const HEADINGS = [
 ];
 /** A comment, a row of empty cells, or the line by which a spreadsheet names its delimiter. */
 const SAYS_NOTHING = /^[\s"]*(?:#(?![,;\t|"])|\/\/|sep=.$)|^[\s",;|]*$/;
+/** What a spreadsheet writes for a formula that failed, such as #N/A or #DIV/0!, begins no comment. */
+const ERROR_CELL = /^[\s"]*#(?:N\/A|[A-Z][A-Z/0]*[!?])"?[,;\t|]/;
 /** A URL with a query, or a feed, alone on its line is taken whole, whatever commas it holds. */
 const WHOLE = /^(?:https?:\/\/[^\s?,;|]+\?|(?:git|oci|mcp-registry):)\S*$/i;
 const MOST_TITLE_ROWS = 10;
@@ -34,7 +36,7 @@ export async function* readSeeds(pathOrStarter: string, onProblem: (message: str
   const problems: string[] = [];
   for await (const rows of rowsOf(path)) {
     for (const { number, text } of rows) {
-      if (SAYS_NOTHING.test(text)) continue;
+      if (SAYS_NOTHING.test(text) && !ERROR_CELL.test(text)) continue;
       const sources = sourcesIn(text);
       const column = sources.length > 0 ? undefined : columnNamedBy(text);
       if (column) {

@@ -57,6 +57,11 @@ describe("each route alone", () => {
   const svcb = (params = {}, target = "cdn.example") => [{ svcb: { priority: 1, target, params } }];
   test.each([
     ["TXT", { "_catalog._agents.a.example": [{ txt: ["v=1; url=https://cdn.example/c.json"] }] }, "/c.json"],
+    [
+      "TXT in pieces",
+      { "_catalog._agents.a.example": [{ txt: ["v=1", "url=https://cdn.ex", "ample/c.json", "x=1"] }] },
+      "/c.json",
+    ],
     ["SVCB with no path", { "_entries._agents.a.example": svcb() }, "/.well-known/ard.json"],
     ["SVCB with a name", { "_catalog._agents.a.example": svcb({ 65409: "mine.json" }) }, "/.well-known/mine.json"],
     ["SVCB with a port and path", { "_index._agents.a.example": svcb({ 3: 8443, 65409: "/c.json" }) }, ":8443/c.json"],

@@ -27,6 +27,7 @@ test.each([
   ["a note over two lines", 'note,domain\n"first\nc.example",a.example\n,b.example'],
   ["tabs in UTF-16", Buffer.from("\uFEFFrank\thost\r\n1\ta.example\r\n2\tb.example\r\n", "utf16le")],
   ["big-endian UTF-16", Buffer.from("\uFEFFa.example\nb.example", "utf16le").swap16()],
+  ["spreadsheet errors for ranks", "#N/A,a.example\n#DIV/0!,b.example\n#old,c.example"],
   ["a byte order mark", "\uFEFFa.example\nb.example"],
   ["several on a line", "a.example, b.example"],
   ["a decimal comma before the domain", "share;domain\n1,5;a.example\n2;b.example"],

@@ -44,7 +44,7 @@ export function lookUpsOf(dns: Dns, domain: string): LookUp[] {
 
 function txtUrls(records: string[][], onBadRecord: (record: string) => void): string[] {
   const urls = records.flatMap((strings) => {
-    const text = strings.map((part) => (part.length === FULL_TXT_STRING ? part : `${part} `)).join("");
+    const text = joined(strings);
     const [, named, bare] = /(?:^|[\s;])url=([^\s;]*)|^(https:\S+)/i.exec(text) ?? [];
     const given = named ?? bare;
     const url = given === undefined ? undefined : webUrl(given.replace(/^["']|["']$/g, ""));
@@ -52,6 +52,13 @@ function txtUrls(records: string[][], onBadRecord: (record: string) => void): st
     return url ?? [];
   });
   return urls.sort().slice(0, MOST_RECORDS);
+}
+
+/** A record's strings are one text, cut anywhere, unless each is a `key=value` of its own. */
+function joined(strings: string[]): string {
+  const startsPair = (part: string, index: number): boolean =>
+    /^[\w-]+=/.test(part) && strings[index - 1]?.length !== FULL_TXT_STRING;
+  return strings.map((part, index) => (startsPair(part, index) ? ` ${part}` : part)).join("");
 }
 
 function srvUrls(records: SrvRecord[], path: string): string[] {

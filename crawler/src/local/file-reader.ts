@@ -50,7 +50,7 @@ export class FileReader {
   readWhole(text: string): void {
     const parsed = parseJson(text, { maxDepth: this.#limits.valueDepth });
     if ("value" in parsed) this.#readValue(parsed.value);
-    else if (/^\s*(?:[[{<]|\/[/*]|$)/.test(text)) this.#fail([parsed.finding]);
+    else if (/^\s*(?:[[{<]|\/[/*]|```|$)/.test(text)) this.#fail([parsed.finding]);
     else if (!this.#readArtifact({ text }))
       this.#fail([crawlFinding("unknown-file", "The file is in no format that Ardex reads.")]);
   }

@@ -43,7 +43,7 @@ export class Run {
   freshForMs?: number;
   retryAt?: number;
   readonly #told = new Set<string>();
-  #copiedBytes = 0;
+  readonly #copiedBytes = { fresh: 0, kept: 0 };
 
   constructor(source: WebSource, job: CrawlJob, visit: Visit, settings: CrawlSettings, previous?: SourceContent) {
     this.source = source;
@@ -103,10 +103,10 @@ export class Run {
   }
 
   /** Many entries may share one artifact, and each stores its own copy of what it says. False when that is too much. */
-  mayCopy(bytes: number): boolean {
-    const { archiveBytes } = this.settings.limits;
-    this.#copiedBytes += bytes;
-    if (this.#copiedBytes <= archiveBytes) return true;
+  mayCopy(bytes: number, from: "fresh" | "kept" = "fresh"): boolean {
+    const { archiveBytes } = this.rules[from].limits;
+    this.#copiedBytes[from] += bytes;
+    if (this.#copiedBytes[from] <= archiveBytes) return true;
     const message = `The entries' artifacts add up to more than ${archiveBytes} bytes. The rest go without theirs.`;
     this.tell([protocolFinding("too-large", message)], "warning");
     return false;

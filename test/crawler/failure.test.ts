@@ -165,6 +165,12 @@ test("catalogs that outgrow their common bound, or a lowered limit, keep their e
   expect(namesIn(await crawl())).toEqual(namesIn(first));
 });
 
+test("artifacts past the bound on all documents keep what was learned from them", async () => {
+  const { crawl, first, settings } = await crawledSite();
+  settings.limits.archiveBytes = 10;
+  expect(sorted(await crawl())).toEqual(sorted(first));
+});
+
 test("a failing ard.json still wins over the old path", async () => {
   const pages = {
     [ARD]: catalog({ ...inline("one"), description: "new" }),

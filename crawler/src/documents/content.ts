@@ -33,12 +33,14 @@ function catalogBudget({ entries, manifestBytes }: Limits): CatalogBudget {
 
 export type SourceRules = ReadingRules & { budget: CatalogBudget };
 
-/** Kept copies have a budget of their own, so that neither new catalogs nor a lowered limit can take their entries. */
+/** Kept copies have a budget of their own, so that neither new documents nor a lowered limit can take their entries. */
 export function rulesFor(limits: Limits, keepPrivateEndpoints: boolean): Record<"fresh" | "kept", SourceRules> {
   const within = (own: Limits): SourceRules => ({ limits: own, keepPrivateEndpoints, budget: catalogBudget(own) });
-  const manifestBytes = Math.max(limits.manifestBytes, DEFAULT_LIMITS.manifestBytes);
-  const valueDepth = Math.max(limits.valueDepth, DEFAULT_LIMITS.valueDepth);
-  return { fresh: within(limits), kept: within({ ...limits, manifestBytes, valueDepth }) };
+  const roomy = { ...limits };
+  for (const name of ["manifestBytes", "archiveBytes", "valueDepth"] as const) {
+    roomy[name] = Math.max(limits[name], DEFAULT_LIMITS[name]);
+  }
+  return { fresh: within(limits), kept: within(roomy) };
 }
 
 interface Expectation extends ReadingRules {

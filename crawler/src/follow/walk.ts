@@ -97,7 +97,8 @@ export class Walk {
   /** Gives the candidate what was loaded for it, and gives the entries that this adds. */
   async #take(candidate: Candidate, loaded: Loaded<Content> | undefined): Promise<Candidate[]> {
     const run = this.#run;
-    const isAffordable = !loaded?.good || "entries" in loaded.good.value || run.mayCopy(loaded.good.body.length);
+    const from = loaded?.status === "read" ? "fresh" : "kept";
+    const isAffordable = !loaded?.good || "entries" in loaded.good.value || run.mayCopy(loaded.good.body.length, from);
     const good = isAffordable ? loaded?.good : undefined;
     const artifact = good && "artifact" in good.value ? good.value.artifact : undefined;
     if (loaded) this.#tellFaults(candidate, loaded);

@@ -1,6 +1,6 @@
 import type { Analysis } from "../../text/entry-terms.js";
 import { lengthCode, lengthOfCode, type Rows } from "../memory/rows.js";
-import { averageLength, clauseFactor, impactOf, mixOf } from "./formula.js";
+import { averageLength, clauseFactor, impactOf, leastClauseMatch, mixOf } from "./formula.js";
 import type { Plan, Planned } from "./plan.js";
 import type { Asked } from "./query-words.js";
 import type { Tops } from "./scorer.js";
@@ -22,8 +22,10 @@ export function appraise({ strengths, length }: Analysis, plan: Plan, tops: Tops
       .sort((one, other) => other.match - one.match);
     return found.slice(0, 1).map((best) => ({ ...best, match: (best.match + totalOf(found)) / 2 }));
   };
+  const least = leastClauseMatch(plan);
   const clauses = plan.map((clause, at) => {
-    const earnings = clause.flatMap(earn);
+    const earned = clause.flatMap(earn);
+    const earnings = totalOf(earned) < least ? [] : earned;
     const top = Math.max(totalOf(earnings), tops.clauses[at] ?? 0);
     return { earnings, top, factored: totalOf(earnings) * clauseFactor(top) };
   });

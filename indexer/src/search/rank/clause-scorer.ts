@@ -26,7 +26,7 @@ interface Cursor {
 
 /** Scores clauses term at a time, a window of slots after another. */
 export class ClauseScorer {
-  /** A slot, then its sum, for each row that each clause met. */
+  /** A slot, then its sum, for each row that earned enough in each clause. */
   readonly sums: IntList = new IntList();
   /** Two a slot of the window: the sum so far, and the floor plus the current word's best variant. */
   readonly #cells = new Int32Array(2 * WINDOW);
@@ -35,8 +35,10 @@ export class ClauseScorer {
   /** By length code and strength. */
   readonly #impacts = new Int32Array(256 * STRENGTHS);
   #averageLength = 0;
+  #belowLeast = 0;
 
-  reset(rows: Rows): void {
+  reset(rows: Rows, leastMatch: number): void {
+    this.#belowLeast = (Math.ceil(leastMatch * UNIT) - 1) | 0;
     this.sums.size = 0;
     const average = averageLength(rows);
     if (average === this.#averageLength) return;
@@ -62,7 +64,7 @@ export class ClauseScorer {
       for (const cursors of words) touched = this.#addWord(cursors, (start + WINDOW) << SHIFT, lengthCodes, touched);
       top = this.#drain(start, touched, top);
     }
-    return top;
+    return top > this.#belowLeast ? top : 0;
   }
 
   /** A word earns its best variant plus half of the others: half of each, and half of every rise in the best. */
@@ -114,16 +116,17 @@ export class ClauseScorer {
     const touched = this.#touched;
     let written = sums.size | 0;
     let top = topBefore | 0;
-    sums.size += 2 * count;
+    const below = this.#belowLeast | 0;
     for (let at = 0; at < count; at++) {
       const cell = touched[at] as number;
       const sum = cells[cell] as number;
       cells[cell] = 0;
       items[written] = start + (cell >> 1);
       items[written | 1] = sum;
-      written = (written + 2) | 0;
+      written = (written + (((below - sum) >>> 31) << 1)) | 0;
       if (sum > top) top = sum;
     }
+    sums.size = written;
     return top;
   }
 }

@@ -1,6 +1,7 @@
 import { WORD_STRENGTH } from "../../text/entry-terms.js";
 import type { Rows } from "../memory/rows.js";
 import type { Postings } from "../memory/terms.js";
+import type { Plan } from "./plan.js";
 
 // A match is a share of the query: 1 when an entry of average length has each word once.
 
@@ -12,6 +13,7 @@ const FOCUS_POWER = 0.6;
 const LESSER_CLAUSE_SHARE = 0.6;
 const CLAUSE_SHARE = 0.5;
 const CLAUSE_LEVELLING = 0.25;
+const LEAST_CLAUSE_SHARE = 0.4;
 const LEAST_SCORE = 10;
 
 /** The least match that is a result. */
@@ -57,6 +59,16 @@ export function averageLength({ totalLength, liveCount }: Rows): number {
  */
 export function clauseFactor(clauseTop: number): number {
   return clauseTop > 0 ? clauseTop ** (CLAUSE_LEVELLING - 1) : 0;
+}
+
+/** A row that earns less than this in a clause has only brushed it. Most have, and ignoring them saves mixing them. */
+export function leastClauseMatch(plan: Plan): number {
+  let strongest = 0;
+  for (const clause of plan) {
+    for (const { asked, variants } of clause)
+      if (asked.kind === "word") strongest = Math.max(strongest, variants[0]?.worth ?? 0);
+  }
+  return Math.min(CUTOFF, LEAST_CLAUSE_SHARE * strongest);
 }
 
 /** What a row's whole match and its best factored clause are each multiplied by. */

@@ -42,9 +42,9 @@ function* copyRecord(db: Database, place: string): Steps<Adopted> {
   for (const table of ["sources", "entries"]) {
     yield* run(`SELECT setval(pg_get_serial_sequence('${table}', 'id'), max(id)) FROM ${table}`);
   }
-  // With the log's name, the cursors that the index gave out go on working.
-  const log = db.prepare<[], string>("SELECT value FROM meta WHERE name = 'log'").pluck().get() ?? "";
-  yield* run("UPDATE meta SET value = ? WHERE name = 'log'", log);
+  // With the log's names, the cursors that the index gave out go on working.
+  const names = db.prepare<[], Row>("SELECT * FROM meta WHERE name = 'log' OR name LIKE 'log:%'").all();
+  yield* insert("meta", names, "ON CONFLICT (name) DO UPDATE SET value = excluded.value");
   yield* run(`ANALYZE ${TABLES}`);
   const sources = db.prepare<[], number>("SELECT count(*) FROM sources").pluck().get() ?? 0;
   return { sources, entries: (yield* readTallies()).get(TALLY.entries)?.count ?? 0 };

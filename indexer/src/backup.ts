@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { Database } from "better-sqlite3";
+import Sqlite, { type Database } from "better-sqlite3";
 import { InputError } from "#protocol/errors";
+import { branchLog } from "./store/log/changes.js";
+import { createSqliteEngine } from "./store/sqlite-engine.js";
 import { explainSqliteError } from "./store/sqlite-errors.js";
 
 /** A copy made in several steps starts over whenever another process writes, so on a busy index it would never end. */
@@ -16,6 +18,8 @@ export async function backUp(db: Database, target: string): Promise<void> {
   const partial = `${target}.${randomUUID()}.partial`;
   try {
     await db.backup(partial, { progress: () => ALL_PAGES });
+    const copy = createSqliteEngine(new Sqlite(partial));
+    await copy.run("write", branchLog()).finally(copy.close);
     await rename(partial, target);
   } catch (error) {
     throw explainSqliteError(error, target);

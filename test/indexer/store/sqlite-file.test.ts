@@ -152,9 +152,25 @@ describe("a backup", () => {
     expect(readdirSync(dirname(target))).toEqual(["backup.db"]);
     await expect(backUp(db, target)).rejects.toThrow(/already exists/);
     const restored = open(target);
-    expect(await everythingIn(restored.store)).toEqual(await everythingIn(store));
+    const withoutCursors = async (from) =>
+      JSON.parse(JSON.stringify(await everythingIn(from), (name, value) => (name === "cursor" ? undefined : value)));
+    expect(await withoutCursors(restored.store)).toEqual(await withoutCursors(store));
     expect(servedIn(restored.db)).toEqual(servedIn(db));
     expect(await restored.store.findToken(secret)).toBeDefined();
+  });
+
+  it("takes the cursors from before it, and refuses later ones however far its own log has come", async () => {
+    const { db, store } = open();
+    await put(store, "a.example", [entry("a.example:kept")]);
+    const before = (await store.changes(undefined, 10)).cursor;
+    const target = join(temporaryFolder(), "backup.db");
+    await backUp(db, target);
+    await put(store, "b.example", [entry("b.example:lost")]);
+    const after = (await store.changes(before, 10)).cursor;
+    const restored = open(target).store;
+    await put(restored, "c.example", [entry("c.example:one"), entry("c.example:two")]);
+    expect((await restored.changes(before, 10)).changes).toHaveLength(2);
+    await expect(restored.changes(after, 10)).rejects.toThrow(/before a restore/);
   });
 
   it("holds one moment, though another process never stops writing", async () => {

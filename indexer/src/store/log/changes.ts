@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Change, ChangePage } from "#protocol/api";
 import { CursorExpiredError } from "#protocol/errors";
 import { DAY } from "#protocol/time";
@@ -6,6 +7,7 @@ import { decodeCursor, encodeCursor } from "./cursor.js";
 import { count, type Ledger, TALLY } from "./ledger.js";
 
 const RETENTION_DAYS = 7;
+const EARLIER_LOG = "log:";
 
 interface ChangeRow {
   position: number;
@@ -25,7 +27,7 @@ export function* readChanges(given: string | undefined, limit: number): Steps<Ch
   const from = given === undefined ? undefined : decodeCursor(given);
   const { log, head, horizon } = yield* logBounds();
   const { position, start } = from ?? { position: 0, start: head };
-  if (from && (from.log !== log || start > head)) {
+  if (from && start > (from.log === log ? head : yield* endOfEarlierLog(from.log))) {
     throw new CursorExpiredError("The cursor is from another index, or from before a restore. Start again without it");
   }
   if (start < horizon) {
@@ -54,6 +56,21 @@ export function* pruneChanges(ledger: Ledger): Steps<void> {
   if (!pruned?.newest) return;
   yield* run(`DELETE ${old}`, before);
   count(ledger, TALLY.horizon, Math.max(0, pruned.newest - (yield* logBounds()).horizon));
+}
+
+/**
+ * For a copy, whose positions from here on will mean other changes than the original's. Cursors from before the copy
+ * go on working in it, and the original's later ones are refused.
+ */
+export function* branchLog(): Steps<void> {
+  const { log, head } = yield* logBounds();
+  yield* run("INSERT INTO meta (name, value) VALUES (?, ?)", EARLIER_LOG + log, String(head));
+  yield* run("UPDATE meta SET value = ? WHERE name = 'log'", randomBytes(6).toString("hex"));
+}
+
+function* endOfEarlierLog(log: string): Steps<number> {
+  const row = yield* first<{ value: string }>("SELECT value FROM meta WHERE name = ?", EARLIER_LOG + log);
+  return Number(row?.value ?? -1);
 }
 
 function* logBounds(): Steps<LogBounds> {

@@ -46,6 +46,8 @@ export function createApp(services: Services, { registry = new Registry() }: { r
     try {
       checkHost?.(c);
       if (spend && c.req.path !== HEALTH_PATH) spend(clientOf(c, settings));
+      // Half an index would say that entries do not exist.
+      if (!services.isReady() && c.req.path !== "/metrics") throw new ApiError(503, "this node is still catching up");
       await next();
     } catch (error) {
       c.res = errorResponse(toApiError(error, log));

@@ -103,6 +103,19 @@ describe("a server's copy", () => {
     expect(after.names()).toEqual(["old", "one", "three", "two"]);
   });
 
+  it("has a change before its server tells of it", async () => {
+    const cluster = await connect(await postgres.createDatabase());
+    const node = follow(cluster);
+    await node.ready;
+    const store = createNodeStore(cluster, node.db);
+    for (const name of ["one", "two", "three"]) {
+      const { cursor } = await store.changes(undefined, 10);
+      await put(cluster.store, "a.example", entries(name));
+      expect((await store.changes(cursor, 10)).changes).not.toEqual([]);
+      expect(node.names()).toEqual([name]);
+    }
+  });
+
   it("is never made in an index of its own or in another cluster's copy, and takes no writes of its own", async () => {
     const [one, other] = [
       await connect(await postgres.createDatabase()),

@@ -8,6 +8,7 @@ import type { Store } from "#protocol/store";
 import { HOUR, SECOND } from "#protocol/time";
 import type { Cluster } from "../cluster.js";
 import { createOutageLog, rest } from "../outages.js";
+import { isWrongSetting } from "../postgres/errors.js";
 import { catchUp } from "./catch-up.js";
 import { readProgress } from "./local-copy.js";
 
@@ -17,7 +18,7 @@ const LONGEST_WAIT_TO_SHOW_MS = 2 * SECOND;
 export interface Follower {
   /**
    * Resolves when the index has caught up, or when PostgreSQL is away and the index had caught up in an earlier run.
-   * Rejects when the file or the database is the wrong one.
+   * Rejects when the file, the database or the password is the wrong one.
    */
   ready: Promise<void>;
   /** The cluster's store, except that a write resolves once this node's index shows it. */
@@ -39,7 +40,7 @@ export function startFollower(cluster: Cluster, db: Database, log: Log): Followe
       try {
         return await follow();
       } catch (error) {
-        if (error instanceof InputError) throw error;
+        if (isWrongSetting(error)) throw error;
         outages.failed(error);
         if ((await local.run("glance", readProgress())).complete) return;
         await rest(SECOND, signal);
@@ -74,7 +75,7 @@ export function startFollower(cluster: Cluster, db: Database, log: Log): Followe
   };
 }
 
-function refuseOwnIndex(db: Database): void {
+export function refuseOwnIndex(db: Database): void {
   const holdsAnything = "SELECT 1 FROM sources UNION ALL SELECT 1 FROM tokens UNION ALL SELECT 1 FROM blocks LIMIT 1";
   if (clusterFollowedBy(db) || !db.prepare(holdsAnything).get()) return;
   throw new InputError(

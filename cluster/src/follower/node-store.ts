@@ -1,12 +1,17 @@
 import { setTimeout } from "node:timers/promises";
 import type { Database } from "#indexer/database";
+import { decodeCursor } from "#indexer/store/log/cursor";
 import { createSqliteStore } from "#indexer/store/sqlite-store";
+import type { ChangePage } from "#protocol/api";
+import { UnavailableError } from "#protocol/errors";
 import type { Store } from "#protocol/store";
 import { SECOND } from "#protocol/time";
 import type { Cluster } from "../cluster.js";
 
 const PATIENCE_MS = 250;
 const DOUBT_MS = 5 * SECOND;
+const LONGEST_LAG_MS = 5 * SECOND;
+const LOOK_AGAIN_MS = 20;
 
 /**
  * The cluster's store as a server reads it. Searches need tokens and blocks, so when PostgreSQL is slow or away those
@@ -33,5 +38,20 @@ export function createNodeStore({ store }: Cluster, db: Database): Store {
     ...store,
     findToken: (secret) => ask((from) => from.findToken(secret)),
     blocks: () => ask((from) => from.blocks()),
+    changes: async (cursor, limit) => onceCopied(await store.changes(cursor, limit), db),
   };
+}
+
+/** A reader looks up what a change names. Told too early, it would get the old entry, and not be told again. */
+async function onceCopied(page: ChangePage, db: Database): Promise<ChangePage> {
+  if (page.changes.length === 0) return page;
+  const told = decodeCursor(page.cursor);
+  const progress = db.prepare<[], string>("SELECT value FROM meta WHERE name = 'cursor'").pluck();
+  for (const deadline = performance.now() + LONGEST_LAG_MS; performance.now() < deadline; ) {
+    const cursor = progress.get();
+    const copied = cursor === undefined ? undefined : decodeCursor(cursor);
+    if (copied?.log === told.log && copied.position >= told.position) return page;
+    await setTimeout(LOOK_AGAIN_MS);
+  }
+  throw new UnavailableError("This server is still copying the cluster's changes. Try again with the same cursor");
 }

@@ -108,9 +108,12 @@ export async function openConnections(url: string): Promise<Connections> {
 
 function placeOf(url: string): string {
   // The text is not repeated, since it may hold a password.
-  if (!/^postgres(ql)?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new InputError("--cluster must be a URL such as postgres://user:password@host:5432/database");
+  const parsed = /^postgres(ql)?:\/\//.test(url) && URL.canParse(url) ? new URL(url) : undefined;
+  // A bare / ? or # in a password ends the host early, and the password would be shown as the port and database.
+  if (!parsed || /@/.test(parsed.pathname + parsed.hash) || /(^|&)[^=&]*@/.test(parsed.search)) {
+    throw new InputError(
+      "--cluster must be a URL such as postgres://user:password@host:5432/database. Percent-encode any / ? or # in the password, or give it in PGPASSWORD",
+    );
   }
-  const { host, pathname } = new URL(url);
-  return host + pathname;
+  return parsed.host + parsed.pathname;
 }

@@ -1,12 +1,13 @@
-import { UnavailableError } from "#protocol/errors";
+import { InputError, UnavailableError } from "#protocol/errors";
 import { asObject, firstText } from "#protocol/json";
 
 const LOST = "cannot be reached";
+const REFUSED = /^(28|3D)/;
 
 /** By SQLSTATE. */
 const CAUSES: [state: RegExp, cause: string][] = [
   [/^(08|57P|25P03)/, LOST],
-  [/^(28|3D)/, "refused the user, password or database in --cluster"],
+  [REFUSED, "refused the user, password or database in --cluster"],
   [/^(55P03|57014|40)/, "is locked by another writer. Try again"],
   [/^53100/, "has a full disk"],
   [/^(53|58)/, "is out of resources"],
@@ -21,4 +22,9 @@ export function explainPostgresError(error: unknown, place: string): unknown {
   return cause
     ? new UnavailableError(`PostgreSQL at ${place} ${cause} (${firstText(message, code)})`, { cause: error })
     : error;
+}
+
+/** Whether a node that is starting was given the wrong database, user or password, which waiting will not mend. */
+export function isWrongSetting(error: unknown): boolean {
+  return error instanceof InputError || REFUSED.test(String(asObject(asObject(error).cause).code));
 }

@@ -1,11 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { InputError, UnavailableError } from "#protocol/errors";
+import { UnavailableError } from "#protocol/errors";
 import { messageOf } from "#protocol/json";
 import type { Log } from "#protocol/log";
 import type { AddedBy } from "#protocol/source";
 import { SECOND } from "#protocol/time";
 import type { Cluster } from "../cluster.js";
 import { createOutageLog, rest } from "../outages.js";
+import { isWrongSetting } from "../postgres/errors.js";
 import { takeDueSites } from "./due-sites.js";
 import { type Job, type Jobs, loadJobs } from "./jobs.js";
 
@@ -23,7 +24,7 @@ export interface WorkerOptions {
   upkeep(signal: AbortSignal): Promise<void>;
 }
 
-/** Works until `signal` aborts, and outlasts PostgreSQL's absence. Rejects only when the database is the wrong one. */
+/** Works until `signal` aborts, and outlasts PostgreSQL's absence. Rejects only when it starts with a wrong setting. */
 export async function runWorker(cluster: Cluster, options: WorkerOptions, signal: AbortSignal): Promise<void> {
   const jobs = await joinQueue(cluster, options.log, signal);
   if (!jobs) return;
@@ -43,7 +44,7 @@ async function joinQueue(cluster: Cluster, log: Log, signal: AbortSignal): Promi
       await cluster.store.due(1);
       return await openJobs();
     } catch (error) {
-      if (error instanceof InputError) throw error;
+      if (isWrongSetting(error)) throw error;
       outages.failed(error);
       await rest(SECOND, signal);
     }

@@ -49,6 +49,11 @@ export async function crawlAndApply(job: CrawlJob, deps: CrawlDeps): Promise<Cra
   return crawled;
 }
 
+export function logCrawled(log: Log, { report: { source, outcome, entries }, applied, ms }: Crawled): void {
+  const isNews = applied !== undefined && applied.added + applied.changed + applied.removed > 0;
+  log[isNews ? "info" : "debug"]({ source, outcome, entries, ...applied, ms }, "crawled");
+}
+
 async function refresh(job: CrawlJob, deps: CrawlDeps): Promise<Omit<Crawled, "ms">> {
   const { store, admission } = deps;
   const blocks = new Set(await store.blocks());

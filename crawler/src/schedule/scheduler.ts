@@ -4,7 +4,7 @@ import { messageOf } from "#protocol/json";
 import { type Log, SILENT_LOG } from "#protocol/log";
 import type { SourceRecord, Store } from "#protocol/store";
 import { MINUTE, SECOND } from "#protocol/time";
-import { type CrawlDeps, type CrawlStore, crawlAndApply } from "./crawl-and-apply.js";
+import { type CrawlDeps, type CrawlStore, crawlAndApply, logCrawled } from "./crawl-and-apply.js";
 
 /** How soon a newly queued source is noticed. */
 const LOOK_EVERY_MS = 400;
@@ -86,11 +86,8 @@ export class Scheduler {
   private async crawl({ source, addedBy }: SourceRecord): Promise<void> {
     try {
       const job = { source, addedBy, useCache: true, signal: this.signal };
-      const { report, applied, ms } = await crawlAndApply(job, this.deps);
+      logCrawled(this.log, await crawlAndApply(job, this.deps));
       this.hold.ms = 0;
-      const facts = { source, outcome: report.outcome, entries: report.entries, ...applied, ms };
-      const isNews = applied !== undefined && applied.added + applied.changed + applied.removed > 0;
-      this.log[isNews ? "info" : "debug"](facts, "crawled");
     } catch (error) {
       if (this.signal.aborted) return;
       if (error instanceof UnavailableError) return this.holdBack(error);

@@ -20,7 +20,6 @@ export function monitoringRoutes(services: Services, metrics: Metrics): Route[] 
       // It does not ask the store: a node that has lost its database still answers searches.
       handle(): Response {
         if (services.closing.aborted) throw new ApiError(503, "this node is shutting down");
-        if (!services.isReady()) throw new ApiError(503, "this node is still catching up");
         return json({ status: "ok" }, 200, { "cache-control": "no-store" });
       },
     },

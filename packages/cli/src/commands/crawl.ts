@@ -62,6 +62,7 @@ async function crawl(given: string[], options: CrawlCommandOptions): Promise<voi
   if (display.crawled === 0 && namesSources)
     throw new InputError(`${options.seeds} names no source: give one domain a line`);
   if (display.crawled === 0) tell('The index has no sources to crawl. Name one: "ardex crawl example.com".');
+  else if (options.cluster) tell('They are crawled by "ardex worker". "ardex sources" shows how far it has come.');
   else if (display.outcomes.failed === display.crawled) process.exitCode = 1;
 }
 

@@ -1,7 +1,9 @@
 import type { Command } from "commander";
-import type { SearchIndex } from "#indexer/search/types";
+import { openCluster } from "#cluster/cluster";
+import { servedEntries } from "#cluster/served";
+import type { IndexedEntry } from "#protocol/entry";
 import { addExamples } from "../options/flag.js";
-import { addDatabaseFlag, type StoreOptions } from "../options/store.js";
+import { addStoreFlags, type StoreOptions } from "../options/store.js";
 import { Progress } from "../output/progress.js";
 import { counted, printJson } from "../output/terminal.js";
 import { withIndex } from "../wiring/local-index.js";
@@ -14,17 +16,31 @@ export function define(program: Command): void {
       "Print every served entry as JSON Lines. `ardex import` reads it back, each entry under its own source.",
     )
     .option("--json", "accepted for symmetry: the output is always JSON Lines")
-    .action((options: StoreOptions) => withIndex(options.db, exportEntries));
-  addDatabaseFlag(command);
+    .action(exportEntries);
+  addStoreFlags(command);
   addExamples(command, ["ardex export > entries.jsonl"]);
 }
 
-async function exportEntries(index: SearchIndex): Promise<void> {
+async function exportEntries(options: StoreOptions): Promise<void> {
+  if (!options.cluster) return withIndex(options.db, (index) => printEntries(index.entries(), () => index.size()));
+  const cluster = await openCluster(options.cluster);
+  try {
+    const { entries } = await cluster.store.status();
+    await printEntries(servedEntries(cluster), () => entries);
+  } finally {
+    await cluster.store.close();
+  }
+}
+
+async function printEntries(
+  entries: Iterable<IndexedEntry> | AsyncIterable<IndexedEntry>,
+  size: () => number,
+): Promise<void> {
   const progress = new Progress();
   // On one terminal, the bar would break into the entries.
-  const total = progress.isShown && !process.stdout.isTTY ? index.size() : 0;
+  const total = progress.isShown && !process.stdout.isTTY ? size() : 0;
   let printed = 0;
-  for (const entry of index.entries()) {
+  for await (const entry of entries) {
     await printJson(entry);
     if (total > 0 && ++printed % 100 === 0) progress.update(counted(printed, "entry", "entries"), printed / total);
   }

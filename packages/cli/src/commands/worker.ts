@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { openCluster } from "#cluster/cluster";
 import { runWorker } from "#cluster/queue/worker";
-import { crawlAndApply } from "#crawler/schedule/crawl-and-apply";
+import { crawlAndApply, logCrawled } from "#crawler/schedule/crawl-and-apply";
 import { runUpkeep } from "#crawler/schedule/upkeep";
 import {
   addCrawlFlags,
@@ -33,6 +33,8 @@ export function define(program: Command): void {
     .argument("[source...]", "domains, catalog URLs or feeds to add")
     .action(work);
   addClusterFlag(command);
+  // A worker keeps no index, but may be given the same flags as the servers beside it.
+  command.addOption(new Option("--db <file>").hideHelp());
   addSeedsFlag(command);
   addFollowFlags(command);
   addCrawlFlags(command);
@@ -44,7 +46,8 @@ async function work(given: string[], options: WorkerOptions): Promise<void> {
   const sources = typedSources(given);
   requireSeeds(options.seeds);
   const log = createLog(options);
-  const signal = untilInterrupted();
+  const ending = new AbortController();
+  const signal = AbortSignal.any([untilInterrupted(), ending.signal]);
   setMaxListeners(0, signal);
   const cluster = await openCluster(requireCluster(options));
   const { store } = cluster;
@@ -59,13 +62,14 @@ async function work(given: string[], options: WorkerOptions): Promise<void> {
         {
           concurrency: options.concurrency,
           log,
-          crawl: (job) => crawlAndApply({ ...job, useCache: true }, deps),
+          crawl: async (job) => logCrawled(log, await crawlAndApply({ ...job, useCache: true }, deps)),
           upkeep: (turn) => runUpkeep({ store, now: Date.now, log, probes }, turn),
         },
         signal,
       ),
     ]);
   } finally {
+    ending.abort();
     await Promise.all([crawler.network.close(), store.close()]);
   }
 }

@@ -13,7 +13,14 @@ export function addDatabaseFlag(command: Command): void {
 }
 
 export function addClusterFlag(command: Command): void {
-  addFlags(command, "Index", [flag("--cluster <url>", "the PostgreSQL database that holds the shared record")]);
+  addFlags(command, "Index", [
+    flag("--cluster <url>", "the PostgreSQL database that holds the shared record", clusterUrl),
+  ]);
+}
+
+/** An unset shell variable must not send a write to a local file instead. The URL is checked where it is opened. */
+function clusterUrl(text: string): string {
+  return requireCluster({ cluster: text });
 }
 
 export function addStoreFlags(command: Command): void {

@@ -1,8 +1,9 @@
 import { openCluster } from "#cluster/cluster";
-import { startFollower } from "#cluster/follower/follower";
+import { refuseOwnIndex, startFollower } from "#cluster/follower/follower";
 import { createNodeStore } from "#cluster/follower/node-store";
 import type { Database } from "#indexer/database";
-import { createSqliteStore } from "#indexer/store/sqlite-store";
+import { clusterFollowedBy, createSqliteStore } from "#indexer/store/sqlite-store";
+import { InputError } from "#protocol/errors";
 import type { Log } from "#protocol/log";
 import type { Store } from "#protocol/store";
 
@@ -15,6 +16,12 @@ export interface RecordAccess {
 }
 
 export async function openForReading(db: Database, clusterUrl: string | undefined): Promise<RecordAccess> {
+  if (clusterUrl) refuseOwnIndex(db);
+  else if (clusterFollowedBy(db)) {
+    throw new InputError(
+      `${db.name} is a server's copy of a cluster, and would go stale. Give --cluster, or another --db`,
+    );
+  }
   const store = clusterUrl ? createNodeStore(await openCluster(clusterUrl), db) : createSqliteStore(db);
   return {
     store,

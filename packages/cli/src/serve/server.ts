@@ -1,7 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openDatabase } from "#indexer/database";
 import { openSearchIndex } from "#indexer/search/search-index";
 import type { Log } from "#protocol/log";
+import { SECOND } from "#protocol/time";
 import { createApp } from "#server/app";
 import type { Services } from "#server/services";
 import { networkSettings } from "../options/network.js";
@@ -13,6 +15,8 @@ import { listen } from "./listen.js";
 import { createMetrics } from "./metrics.js";
 import { openForReading } from "./record.js";
 import { splitStore } from "./split-store.js";
+
+const CATCH_UP_UNHEARD_MS = 3 * SECOND;
 
 export interface RunningServer {
   url: string;
@@ -63,8 +67,8 @@ export async function startServer(options: ServeOptions, sources: string[], log:
       isReady: () => isReady,
       closing: closing.signal,
     };
-    // A cluster node listens while it catches up, so that /healthz can say so.
-    if (!options.cluster) await ready;
+    // A cluster node that takes long to catch up listens meanwhile, so that /healthz can say so.
+    await (options.cluster ? Promise.race([ready, sleep(CATCH_UP_UNHEARD_MS, undefined, { ref: false })]) : ready);
     const listener = await listen(createApp(services, { registry }), options.host, options.port);
     return {
       url: listener.url,

@@ -1,0 +1,70 @@
+import { expect, it } from "vitest";
+import { queryPostgres } from "#fixtures/postgres/server";
+import { jsonLines, openWorld } from "../support/ardex.js";
+import { catalog, listed } from "../support/publisher.js";
+import { eventually, usePostgres } from "./support.js";
+
+const postgres = usePostgres();
+
+it("crawls what crawl and serve queue, and exports it", async () => {
+  const world = await openWorld((host, path) =>
+    path === "/.well-known/ard.json" ? catalog(listed("main", {}, host)) : undefined,
+  );
+  const cluster = ["--cluster", await postgres.createDatabase()];
+  const many = Array.from({ length: 600 }, (_, number) => listed(`n${number}`, {}, "file.example"));
+  await world.succeed("import", world.file("many.json", { entries: many }), ...cluster);
+  expect(await world.crawl("a.example", ...cluster)).toMatchObject([{ outcome: "queued" }]);
+  const server = await world.serve(["b.example", ...cluster]);
+  const worker = world.start(["worker", ...cluster, ...world.db, ...world.network]);
+  await eventually(async () => expect((await server.call("GET", "/agents")).body.total).toBe(602));
+  await eventually(() => expect(worker.output.stderr).toMatch(/"source":"a.example".*"msg":"crawled"/));
+  const lines = (entries) => entries.map((entry) => JSON.stringify(entry)).sort();
+  expect(lines(jsonLines(await world.succeed("export", ...cluster)))).toEqual(lines(await world.export()));
+
+  await server.stop("SIGTERM");
+  const alone = await world.run("serve", "--port", "0", ...world.db, ...world.network);
+  expect(alone).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(/copy of a cluster/) });
+});
+
+it("ends at once, with the cause and without the password, when a setting is wrong", async () => {
+  const world = await openWorld();
+  const [url, foreign] = [await postgres.createDatabase(), await postgres.createDatabase()];
+  await queryPostgres(foreign, "CREATE SCHEMA ardex; CREATE TABLE ardex.other (id integer)");
+  await world.import([listed("own")]);
+  const missing = `${url.replace("@", ":hunter2@")}_missing`;
+  const serve = ["serve", "--port", "0", ...world.network];
+  const worker = ["worker", "a.example", ...world.network];
+  const ownIndex = await world.run(...serve, ...world.db, "--cluster", url);
+  expect(ownIndex).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(/an index of its own/) });
+  for (const [command, cluster, code, cause] of [
+    [worker, foreign, 2, /not Ardex's/],
+    [worker, missing, 1, /refused the user, password or database/],
+    [serve, missing, 1, /refused the user, password or database/],
+    [["status"], "", 2, /--cluster is missing/],
+    ...["/", "?", "#"].map((mark) => [["status"], `postgres://localhost:1${mark}hunter2@127.0.0.1/x`, 2, /Percent/]),
+  ]) {
+    const ended = await world.run(...command, "--cluster", cluster);
+    expect(ended).toMatchObject({ code, stderr: expect.stringMatching(cause) });
+    expect(ended.stderr).not.toContain("hunter2");
+  }
+});
+
+it("refuses to answer from an index that has not caught up", async () => {
+  const world = await openWorld();
+  const cluster = ["--cluster", await postgres.createDatabase()];
+  const entry = listed("rota");
+  await world.succeed("import", world.file("one.json", { entries: [entry] }), ...cluster);
+  await postgres.stop();
+  const server = await world.serve(cluster);
+  const statuses = async () =>
+    (
+      await Promise.all([
+        server.call("GET", "/healthz"),
+        server.call("GET", `/agents/${entry.identifier}`),
+        server.call("POST", "/search", { query: { text: "rota" } }),
+      ])
+    ).map(({ status }) => status);
+  expect(await statuses()).toEqual([503, 503, 503]);
+  await postgres.start();
+  await eventually(async () => expect(await statuses()).toEqual([200, 200, 200]));
+});

@@ -19,7 +19,7 @@ import { FeedRequests } from "./requests.js";
 import { FEED_ALLOWANCE, type Feed, type FeedRun, type Reading } from "./types.js";
 
 /** Each throws a FeedError for a target that is malformed. */
-const FEEDS: Record<FeedScheme, (target: string, settings: CrawlSettings, addedBy: AddedBy) => Feed> = {
+const FEEDS: Record<FeedScheme, (target: string, settings: CrawlSettings, addedBy: AddedBy) => Feed | Promise<Feed>> = {
   "mcp-registry": registryFeed,
   git: gitFeed,
   npm: npmFeed,
@@ -46,7 +46,7 @@ export async function crawlFeed(
 
   try {
     if (job.addedBy === "submitted" || job.addedBy === "followed") throw badFeed("Only an operator can name a feed.");
-    const feed = FEEDS[scheme](target, settings, job.addedBy);
+    const feed = await FEEDS[scheme](target, settings, job.addedBy);
     requests = new FeedRequests(await visitFor(feed, job, web), scheme);
     const held = new Map(before.documents.map((document) => [document.url, document]));
     const run = { source, job, settings, time, held, requests, findings };

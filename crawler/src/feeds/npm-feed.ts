@@ -7,10 +7,10 @@ import { type Archive, ArchiveBudget, archiveOf } from "./files/archive.js";
 import { readRevision } from "./files/revision.js";
 import { filesOfTar } from "./files/tar.js";
 import { feedFinding } from "./findings.js";
+import { registryOfNpm } from "./npm-config.js";
 import { baseUrl, jsonOf, requireSuccess, under } from "./requests.js";
 import type { Feed, FeedRun, Reading } from "./types.js";
 
-const PUBLIC_REGISTRY = process.env.npm_config_registry ?? "";
 const PACKAGE_NAME = /^(?:@[\w~-][\w.~-]*\/)?[\w~-][\w.~-]*$/;
 const ABBREVIATED_METADATA = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8";
 const STRONGEST_FIRST = ["sha512", "sha384", "sha256", "sha1"];
@@ -22,14 +22,14 @@ interface Tarball {
   hashes: string[];
 }
 
-export function npmFeed(name: string, { npmRegistry }: CrawlSettings): Feed {
+export async function npmFeed(name: string, { npmRegistry }: CrawlSettings): Promise<Feed> {
   if (!PACKAGE_NAME.test(name)) {
     throw badFeed(`${quote(name)} is not a package name.`, "Write npm:NAME or npm:@SCOPE/NAME, with no version.");
   }
-  const registry = baseUrl(npmRegistry ?? PUBLIC_REGISTRY);
+  const registry = baseUrl(npmRegistry ?? (await registryOfNpm()));
   return {
     url: registry,
-    isConfigured: npmRegistry !== undefined,
+    isConfigured: true,
     project: name,
     read: async (run): Promise<Reading> => {
       const tarball = await latestTarball(under(registry, name.replace("/", "%2f")), run);

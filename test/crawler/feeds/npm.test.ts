@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { type Page, reply } from "#fixtures/loopback/pages";
 import { DAY } from "#protocol/time";
 import { agentCard, openFeeds, server, skill, tarball } from "./support.js";
@@ -74,6 +74,13 @@ test("packages whose names differ only in punctuation share no identifier", asyn
   release(bytes, undefined, "packages.example/npm/sea-kit");
   const both = [...(await crawl()).identifiers, ...(await crawlSource("npm:sea-kit")).identifiers];
   expect(new Set(both).size).toBe(2);
+});
+
+test("without a setting, packages are looked up where npm would look", async () => {
+  vi.stubEnv("npm_config_registry", "https://packages.example/npm/");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { publish } = await openPackage({ npmRegistry: undefined });
+  expect((await publish({ "SKILL.md": skill("moor") })).names).toEqual(["moor"]);
 });
 
 test("a tarball is read only when its strongest hash matches, and a bad one deletes nothing", async () => {

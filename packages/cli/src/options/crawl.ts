@@ -48,7 +48,7 @@ export function addCrawlFlags(command: Command): void {
       .choices(["all", "ard"])
       .default("all"),
     flag("--no-live-tools", "do not ask MCP servers for their tools"),
-    flag("--npm-registry <url>", "where npm: sources are looked up", httpUrl),
+    flag("--npm-registry <url>", "where npm: sources are looked up (default: npm's own setting)", httpUrl),
   ]);
   addNetworkFlags(command);
   addReadingFlags(command);

@@ -1,4 +1,8 @@
-import { decodeProtectedHeader, errors, flattenedVerify, importJWK, type JWK } from "jose";
+import type { JWK } from "jose";
+import { decodeProtectedHeader } from "jose/decode/protected_header";
+import * as errors from "jose/errors";
+import { flattenedVerify } from "jose/jws/flattened/verify";
+import { importJWK } from "jose/key/import";
 import { type JsonObject, messageOf } from "#protocol/json";
 import { quote } from "#protocol/text";
 import { Failure } from "./failure.js";

@@ -17,6 +17,7 @@ import { requireSeeds, typedSources } from "../options/sources.js";
 import { addStoreFlags, type StoreOptions } from "../options/store.js";
 import { CrawlDisplay } from "../output/crawl-display.js";
 import { tell } from "../output/terminal.js";
+import { startCrawlerThread } from "../threads/crawler.js";
 import { runCrawls } from "../wiring/run-crawls.js";
 import { sourceRecords } from "../wiring/source-records.js";
 import { withStore } from "../wiring/store.js";
@@ -54,11 +55,15 @@ async function crawl(given: string[], options: CrawlCommandOptions): Promise<voi
   requireSeeds(options.seeds);
   const namesSources = typed.length > 0 || options.seeds !== undefined;
   const display = new CrawlDisplay(options.json);
+  const crawler = options.cluster ? undefined : await startCrawlerThread(options);
   await withStore(options, { create: namesSources }, async (store) => {
     if (display.hasBar) display.expect(await countJobs(store, typed, options.seeds));
     const jobs = namesSources ? namedJobs(typed, options.seeds, display) : knownJobs(store);
-    await (options.cluster ? queueJobs(jobs, store, display) : runCrawls(jobs, store, options, display));
-  }).finally(() => display.end());
+    await (crawler ? runCrawls(jobs, crawler, store, options, display) : queueJobs(jobs, store, display));
+  }).finally(() => {
+    display.end();
+    return crawler?.close();
+  });
   if (display.crawled === 0 && namesSources)
     throw new InputError(`${options.seeds} names no source: give one domain a line`);
   if (display.crawled === 0) tell('The index has no sources to crawl. Name one: "ardex crawl example.com".');

@@ -17,6 +17,12 @@ export interface CrawlerNeeds extends HostPauses {
   progress(source: string, entries: number): void;
 }
 
+export interface CrawlerThread {
+  /** Apart from the start, which checks the network settings, so that a wrong one leaves no empty index behind. */
+  crawlWith(needs: CrawlerNeeds): Crawl;
+  close(): Promise<void>;
+}
+
 /** A crawl's garbage dies young, but only if the nursery outlasts the crawls that are in flight. */
 const YOUNG_GENERATION_MB = 96;
 
@@ -24,17 +30,15 @@ const YOUNG_GENERATION_MB = 96;
  * Crawls on a second thread. Requests are then not held up, or timed out, while the first writes a large snapshot or
  * waits for the database's lock.
  */
-export async function startCrawlerThread(
-  options: CrawlOptions,
-  needs: CrawlerNeeds,
-): Promise<{ crawl: Crawl; close(): Promise<void> }> {
+export async function startCrawlerThread(options: CrawlOptions): Promise<CrawlerThread> {
   const worker = new Worker(new URL("./crawler-thread.js", import.meta.url), {
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
-  const crawler = openChannel<CrawlerCalls, CrawlerNeeds>(worker, needs);
+  const needs: Partial<CrawlerNeeds> = {};
+  const crawler = openChannel<CrawlerCalls, Partial<CrawlerNeeds>>(worker, needs);
   worker.on("error", (error) => crawler.$close(new UnavailableError(`the crawler failed: ${error.message}`)));
   async function close(): Promise<void> {
-    await crawler.close().catch(() => {});
+    if (!crawler.$closed) await crawler.close().catch(() => {});
     crawler.$close();
     await worker.terminate();
   }
@@ -45,7 +49,10 @@ export async function startCrawlerThread(
     throw error;
   }
   return {
-    crawl: ({ source, addedBy, useCache }, previous) => crawler.crawl({ source, addedBy, useCache }, previous),
+    crawlWith(given): Crawl {
+      Object.assign(needs, given);
+      return ({ source, addedBy, useCache }, previous) => crawler.crawl({ source, addedBy, useCache }, previous);
+    },
     close,
   };
 }

@@ -5,7 +5,7 @@ import type { CrawlJob } from "#crawler/types";
 import type { Store } from "#protocol/store";
 import type { CrawlOptions, FollowOptions } from "../options/crawl.js";
 import type { CrawlDisplay } from "../output/crawl-display.js";
-import { startCrawlerThread } from "../threads/crawler.js";
+import type { CrawlerThread } from "../threads/crawler.js";
 import { crawlDeps } from "./crawl-deps.js";
 import { untilInterrupted } from "./interrupt.js";
 import { sourceRecords } from "./source-records.js";
@@ -13,16 +13,17 @@ import { sourceRecords } from "./source-records.js";
 /** Crawls the jobs, reading only a few ahead, and then whatever `--follow` added on the way. */
 export async function runCrawls(
   jobs: AsyncIterable<CrawlJob>,
+  crawler: CrawlerThread,
   store: Store,
   options: CrawlOptions & FollowOptions,
   display: CrawlDisplay,
 ): Promise<void> {
-  const crawler = await startCrawlerThread(options, {
+  const crawl = crawler.crawlWith({
     pausedUntil: (host) => store.pausedUntil(host),
     pause: (host, until) => store.pause(host, until),
     progress: (source, entries) => display.reading(source, entries),
   });
-  const deps = crawlDeps(crawler.crawl, store, options);
+  const deps = crawlDeps(crawl, store, options);
   const queue = new PQueue({ concurrency: options.concurrency });
   const stop = new AbortController();
   const interrupted = untilInterrupted();

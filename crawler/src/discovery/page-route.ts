@@ -16,6 +16,8 @@ export function pageReading(run: Run, asked: string, body: Uint8Array, url: stri
   const essence = Buffer.from(text);
   const { findings, isWhole, ...page } = readPage(text, url, limits);
   const before = run.memory.recall(asked)?.body;
+  // An empty answer or a JSON error is a failure, not a page that has lost its links.
+  if (before?.length && !body.includes("<".charCodeAt(0))) return { findings: [], detail: "no HTML" };
   if (before && truncated && essence.length < before.length) {
     return { findings: [protocolFinding("too-large", `${url} is over ${limits.pageBytes} bytes.`, { url })] };
   }

@@ -11,6 +11,9 @@ import type { SourceRules } from "./content.js";
 import { finalUrlOf } from "./memory.js";
 import { type Ask, failure } from "./requests.js";
 
+/** Accepted for later, only a part, timed out, too many requests. */
+const NOT_NOW = new Set([202, 206, 408, 429]);
+
 /** A body is good when it gives a value. */
 export interface Reading<T> {
   value?: T;
@@ -105,7 +108,7 @@ function judge<T>(run: Run, wanted: Wanted<T>, answer: Answer): { loaded: Loaded
 
 function faultOf(response: HttpResponse): Status | undefined {
   const { status } = response;
-  if (status === 408 || status === 429 || status >= 500 || firewallOf(response)) return "failed";
+  if (NOT_NOW.has(status) || status >= 500 || firewallOf(response)) return "failed";
   if (status === 404 || status === 410) return "absent";
   if (status >= 400) return "blocked";
   return status >= 300 && status !== 304 ? "failed" : undefined;

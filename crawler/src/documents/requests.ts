@@ -9,7 +9,7 @@ import type { SourceDocument } from "#protocol/snapshot";
 import { crawlFinding } from "../findings.js";
 import { webFinding } from "../web/findings.js";
 import type { Answer, Unanswered, Visit } from "../web/types.js";
-import type { Memory } from "./memory.js";
+import { finalUrlOf, type Memory } from "./memory.js";
 
 const HOSTS_AT_ONCE = 8;
 /** A host that lets this many requests in a row time out would hold the crawl for hours. */
@@ -52,8 +52,10 @@ export class Requests {
     const redirects: string[] = [];
     for (let next = url; redirects.length <= this.#limits.redirects; ) {
       const kept = isConditional ? this.#memory.servedAt(next) : this.#memory.unreadAt(next);
-      const answer = await this.#hop(next, ask, kept);
+      const answer = await this.#wholeHop(next, ask, kept);
       const target = answer.answered ? nextHop({ url: next }, answer.response)?.url : undefined;
+      if (!answer.answered && answer.cause === "disallowed" && this.#isDetour(url, next))
+        return failure(answer.finding);
       if (!target) return answer.answered ? { ...answer, redirects } : answer;
       redirects.push(next);
       next = target;
@@ -72,6 +74,22 @@ export class Requests {
       "too-large",
       `The source leads to more than ${documents} documents. The rest are not fetched.`,
     );
+  }
+
+  /** Whether a redirect has left the document for something else, such as a login page. */
+  #isDetour(asked: string, reached: string): boolean {
+    const before = this.#memory.before(asked);
+    return !!before && ![asked, finalUrlOf(before)].some((url) => new URL(url).pathname === new URL(reached).pathname);
+  }
+
+  /** A page is cut at its limit. A catalog at the same URL has a higher one, and must not be read from that cut. */
+  async #wholeHop(url: string, ask: Ask, kept?: SourceDocument): Promise<Answer> {
+    const asked = this.#hop(url, ask, kept);
+    const answer = await asked;
+    const isCut = answer.answered && answer.response.status < 300 && answer.response.truncated;
+    if (!isCut || ask.truncate) return answer;
+    if (this.#answers.get(url) === asked) this.#answers.delete(url);
+    return this.#hop(url, ask, kept);
   }
 
   #hop(url: string, ask: Ask, kept?: SourceDocument): Promise<Answer> {

@@ -46,6 +46,12 @@ function waitAskedBy({ headers }: HttpHead, now: number): number {
   // A header that was sent twice arrives joined by a comma.
   const seconds = /^(\d+(?:\.\d+)?)(?:,|$)/.exec(value)?.[1];
   if (seconds) return Number(seconds) * SECOND;
+  // By the server's own clock, which may be wrong.
+  return timeOf(value) - (timeOf(headers.date ?? "") || now);
+}
+
+function timeOf(date: string): number {
+  if (/^\d{4}-\d\d-\d\dT/.test(date)) return Date.parse(date);
   // An HTTP date is always in GMT, though its oldest form does not say so.
-  return /^[A-Za-z]{3}/.test(value) ? Date.parse(value.endsWith("GMT") ? value : `${value} GMT`) - now : 0;
+  return /^[A-Za-z]{3}/.test(date) ? Date.parse(date.endsWith("GMT") ? date : `${date} GMT`) : Number.NaN;
 }

@@ -11,6 +11,15 @@ export class Turns {
   /** For each busy host, what settles once the last in line has had its turn. */
   private readonly lines = new Map<string, Promise<unknown>>();
   private readonly endedAt = new LRUCache<string, number>({ max: MOST_HOSTS_REMEMBERED });
+  private readonly claimedAt = new LRUCache<string, number>({ max: MOST_HOSTS_REMEMBERED });
+
+  /** For a gap too long to wait out: true at most once in that time. */
+  claim(origin: string, gapMs: number): boolean {
+    const last = this.claimedAt.get(origin);
+    if (last !== undefined && performance.now() < last + gapMs) return false;
+    this.claimedAt.set(origin, performance.now());
+    return true;
+  }
 
   async take(host: string, gapMs: number, signal?: AbortSignal): Promise<EndTurn> {
     signal?.throwIfAborted();

@@ -5,7 +5,7 @@ import { isSameHost } from "#protocol/domain";
 import type { Finding } from "#protocol/finding";
 import type { Limits } from "#protocol/limits";
 import { quote } from "#protocol/text";
-import { MINUTE, SECOND } from "#protocol/time";
+import { DAY, MINUTE, SECOND } from "#protocol/time";
 import { findingForFailure, webFinding } from "./findings.js";
 import type { Pauses } from "./pauses.js";
 import { type RobotsCache, type RobotsFile, robotsFileOf } from "./robots-file.js";
@@ -13,7 +13,7 @@ import type { EndTurn, Turns } from "./turns.js";
 import type { Answer, Unanswered, Visit, WebRequest } from "./types.js";
 
 /** Under a longer `Crawl-delay` a visit makes one request and leaves, rather than wait. */
-const LONGEST_CRAWL_DELAY_MS = 30 * SECOND;
+const LONGEST_CRAWL_DELAY_MS = 2 * MINUTE;
 /** All that one visit waits for one origin's `Crawl-delay`. */
 const CRAWL_DELAY_BUDGET_MS = 30 * MINUTE;
 /** A host that answers 429 this often, without saying for how long, is left alone for the rest of the visit. */
@@ -38,6 +38,7 @@ export class PoliteVisit implements Visit {
   private readonly ownHost?: string;
   private readonly signal?: AbortSignal;
   private readonly robotsFiles = new Map<string, Promise<RobotsFile>>();
+  private readonly robotsHops = new Map<string, Promise<Answer>>();
   private readonly requestsByOrigin = new Map<string, number>();
   private readonly refusalsByHost = new Map<string, number>();
 
@@ -71,10 +72,17 @@ export class PoliteVisit implements Visit {
   private loadRobots(url: string): Promise<RobotsFile> {
     const request = { url, headers: { accept: "text/plain, */*" }, maxBytes: this.manners.limits.robotsBytes };
     const load = async (): Promise<RobotsFile> =>
-      robotsFileOf(await this.follow({ ...request, truncate: true }, ROBOTS_REDIRECTS, (hop) => this.send(hop)));
+      robotsFileOf(await this.follow({ ...request, truncate: true }, ROBOTS_REDIRECTS, (hop) => this.sendOnce(hop)));
     // A publisher who has just changed the file must see the effect in the very next check.
     const isOwn = this.ownHost !== undefined && isSameHost(hostOf(url), this.ownHost);
     return isOwn ? load() : this.manners.robotsCache.get(`${url} ${JSON.stringify(this.access)}`, load);
+  }
+
+  /** One host's robots.txt often redirects to that of the next host asked. */
+  private sendOnce(hop: WebRequest): Promise<Answer> {
+    const answer = this.robotsHops.get(hop.url) ?? this.send(hop);
+    this.robotsHops.set(hop.url, answer);
+    return answer;
   }
 
   /** After `most` redirects, the next one is itself the answer. */
@@ -107,8 +115,10 @@ export class PoliteVisit implements Visit {
     if (crawlDelayMs <= this.manners.delayMs) return this.send(request);
     const isWaitable = crawlDelayMs <= LONGEST_CRAWL_DELAY_MS;
     const most = isWaitable ? Math.floor(CRAWL_DELAY_BUDGET_MS / crawlDelayMs) : 1;
-    if (count(this.requestsByOrigin, url.origin) <= most)
-      return this.send(request, isWaitable ? crawlDelayMs : undefined);
+    if (count(this.requestsByOrigin, url.origin) <= most) {
+      if (isWaitable) return this.send(request, crawlDelayMs);
+      if (this.manners.turns.claim(url.origin, Math.min(crawlDelayMs, DAY))) return this.send(request);
+    }
     const message = `A Crawl-delay of ${crawlDelayMs / SECOND} s lets one crawl fetch only ${most} of this host's URLs.`;
     return refused("paused", webFinding("crawl-delay", message, { url: `${url.origin}/robots.txt` }));
   }

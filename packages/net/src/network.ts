@@ -19,6 +19,7 @@ export function createNetwork(settings: NetworkSettings): Network {
     fetcher: (access, maxBytes) => createFetcher(request, access, maxBytes),
     dns: createDns(resolver),
     isInternal: guard.isInternal,
+    tokenOrigins: Object.keys(settings.sourceTokens ?? {}),
     async close(): Promise<void> {
       pool.close();
       resolver.close();

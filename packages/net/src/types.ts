@@ -49,7 +49,7 @@ export interface HttpRequest {
 export interface HttpHead {
   url: string;
   status: number;
-  /** Lower-case names. Repeated headers are joined by commas. */
+  /** Lower-case names. Repeated headers are joined by commas, except those that hold one value. */
   headers: Record<string, string>;
 }
 
@@ -110,5 +110,7 @@ export interface Network {
   dns: Dns;
   /** Whether the host is under an `internal` domain or resolves only into `internal` ranges. */
   isInternal(host: string): Promise<boolean>;
+  /** The origins that have a bearer token. */
+  tokenOrigins: string[];
   close(): Promise<void>;
 }

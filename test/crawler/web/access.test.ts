@@ -47,3 +47,14 @@ test.each<[AddedBy, string | undefined]>([
   await outcomeOf(await visit("a.example", addedBy), "https://a.example/doc");
   expect(site.requests.map(({ headers }) => headers.authorization)).toEqual([sent, sent]);
 });
+
+test.each<[string, AddedBy, string | undefined]>([
+  ["stranger.example", "seeded", undefined],
+  ["stranger.example", "imported", undefined],
+  ["docs.a.example", "seeded", "Bearer secret"],
+  ["partner.example", "typed", "Bearer secret"],
+])("%s, %s, links to a private host, which gets the token %s", async (source, addedBy, sent) => {
+  const { visit, site } = await openWeb({}, { network: { sourceTokens: { "https://a.example": "secret" } } });
+  await outcomeOf(await visit(source, addedBy), "https://a.example/doc");
+  expect(site.requests.map(({ headers }) => headers.authorization)).toEqual([sent, sent]);
+});

@@ -167,7 +167,7 @@ describe("Retry-After", () => {
       pause: async (host: string, until: number) => void stored.set(host, until),
     };
     const first = await openWeb(
-      { [`a.example${path}`]: reply(status, { "retry-after": value }) },
+      { [`a.example${path}`]: reply(status, { "retry-after": value, date: new Date(START).toUTCString() }) },
       { pauses, now: () => time },
     );
     expect(await (await first.visit()).fetch({ url: `${A}/doc`, maxBytes: 10 })).toMatchObject({

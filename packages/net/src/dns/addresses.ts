@@ -1,7 +1,10 @@
 import { lookup } from "node:dns/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fixedAddressOf } from "../hosts.js";
 import { NetError } from "../types.js";
 import type { Resolver } from "./resolver.js";
+
+const AAAA_WAIT_MS = 250;
 
 /**
  * At least one address, or a NetError. `system` also reads the hosts file and search domains, but runs on libuv's
@@ -20,7 +23,13 @@ export function createResolve(resolver: Resolver, { dnsOnly }: { dnsOnly: boolea
 }
 
 async function askDns(resolver: Resolver, host: string): Promise<string[]> {
-  const results = await Promise.allSettled([resolver.query<string>(host, "A"), resolver.query<string>(host, "AAAA")]);
+  const [four, six] = [resolver.query<string>(host, "A"), resolver.query<string>(host, "AAAA")];
+  // Some resolvers never answer AAAA, so an IPv4 address waits only briefly for it (RFC 8305).
+  const withoutSix = four.then(
+    (found) => (found.length > 0 ? sleep(AAAA_WAIT_MS, [], { ref: false }) : six),
+    () => six,
+  );
+  const results = await Promise.allSettled([four, Promise.race([six, withoutSix])]);
   const addresses = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
   const failed = results.find((result) => result.status === "rejected");
   if (failed && addresses.length === 0) throw failed.reason;

@@ -107,6 +107,8 @@ function deliver(message: Buffer, waiters: Map<number, Waiter>): void {
     const { question } = waiter;
     if (type === question.type && name?.toLowerCase() === question.name.toLowerCase()) waiter.settle(reply);
   } catch {
-    waiter.settle(new Error("the DNS server's answer is malformed"));
+    // A server may cut a long answer within a record.
+    const isCut = message.length >= 4 && (message.readUInt16BE(2) & dnsPacket.TRUNCATED_RESPONSE) !== 0;
+    waiter.settle(isCut ? ({ flag_tc: true } as DecodedPacket) : new Error("the DNS server's answer is malformed"));
   }
 }

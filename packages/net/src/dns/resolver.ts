@@ -1,6 +1,6 @@
 import { getServers } from "node:dns";
 import { isIP } from "node:net";
-import type { Answer, RecordType } from "dns-packet";
+import type { Answer, DecodedPacket, RecordType } from "dns-packet";
 import { bareHost, isPort } from "../hosts.js";
 import { NetError, type NetworkSettings } from "../types.js";
 import { NameServer } from "./name-server.js";
@@ -45,6 +45,10 @@ export function createResolver({ dnsServer, timeoutMs }: Pick<NetworkSettings, "
         continue;
       }
       const code = (reply.flags ?? 0) & 0xf;
+      if (code === NO_ERROR && isReferral(reply)) {
+        problem = "the DNS server does not resolve this name";
+        continue;
+      }
       if (code === NO_ERROR || code === NO_SUCH_NAME) {
         preferred = index;
         return reply.answers ?? [];
@@ -68,6 +72,11 @@ export function createResolver({ dnsServer, timeoutMs }: Pick<NetworkSettings, "
       for (const server of servers) server.close();
     },
   };
+}
+
+/** A server that does not recurse points elsewhere, which says nothing of the records. */
+function isReferral({ answers, authorities = [], flag_aa, flag_ra }: DecodedPacket): boolean {
+  return !answers?.length && !flag_ra && !flag_aa && authorities.some(({ type }) => type === "NS");
 }
 
 function parseServer(text: string): NameServer {

@@ -10,7 +10,7 @@ import {
 } from "node:tls";
 import type { Guard, Route } from "../guard/guard.js";
 import { NetError, type NetworkSettings } from "../types.js";
-import { createProxy } from "./proxy.js";
+import { createProxy, type HttpsProxy } from "./proxy.js";
 
 // Node gives up on each address after 250 ms, which a host on another continent can need.
 const ADDRESS_ATTEMPT_MS = 2500;
@@ -31,7 +31,7 @@ export function createDial(settings: Pick<NetworkSettings, "proxy" | "ca">, guar
     signal.throwIfAborted();
     const [first = route.host] = addresses;
     const way = proxy?.carries(route, first)
-      ? { socket: await proxy.tunnel(first, route.port, signal) }
+      ? { socket: await tunnelToAny(proxy, addresses, route.port, signal) }
       : { port: route.port, lookup: pinnedTo(addresses) };
     const options = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_ATTEMPT_MS, host: route.host };
     if (!route.secure) return ready(connect({ ...options, port: route.port, ...way }), "connect", signal);
@@ -48,6 +48,18 @@ export function createDial(settings: Pick<NetworkSettings, "proxy" | "ca">, guar
       throw new NetError("certificate", `the certificate of ${route.name} was refused: ${cause.message}`, { cause });
     });
   };
+}
+
+function tunnelToAny(
+  proxy: HttpsProxy,
+  [first = "", ...others]: string[],
+  port: number,
+  signal: AbortSignal,
+): Promise<Socket> {
+  return proxy.tunnel(first, port, signal).catch((error) => {
+    if (others.length === 0 || signal.aborted) throw error;
+    return tunnelToAny(proxy, others, port, signal);
+  });
 }
 
 async function ready(socket: Socket, event: string, signal: AbortSignal): Promise<Socket> {

@@ -7,6 +7,8 @@ import { decoderFor } from "./decoder.js";
 const MOST_ERROR_BYTES = 64 * 1024;
 // Compression can make a body a little longer than it was.
 const WIRE_SLACK_BYTES = 64 * 1024;
+/** Headers that are no lists. A proxy in front of a server often repeats them. */
+const SINGLE = new Set(["location", "retry-after", "etag", "last-modified", "date", "expires", "age"]);
 
 type Controller = Dispatcher.DispatchController;
 
@@ -44,7 +46,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseStart(_controller: Controller, status: number, given: IncomingHttpHeaders): void {
     if (status < 200 && status !== 101) return;
-    const pairs = Object.entries(given).map(([name, value]) => [name, Array.isArray(value) ? value.join(", ") : value]);
+    const pairs = Object.entries(given).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? (SINGLE.has(name) ? value[0] : value.join(", ")) : value,
+    ]);
     this.head = { url: this.request.url, status, headers: Object.fromEntries(pairs) };
   }
 

@@ -119,6 +119,28 @@ describe("order", () => {
     for (const nonsense of ["xqzv wkpj", "the of and", "", "?!"]) expect(names(nonsense)).toEqual([]);
   });
 
+  test("half of a short query scores well under all of it, whichever entry is the longer", async () => {
+    const operations = Array.from({ length: 60 }, (_, n) => ({
+      name: `station_${n}`,
+      description: `Reads gauge ${n}`,
+    }));
+    const { scores } = await among(
+      item("billing", "Create invoices and forecast cash flow", { displayName: "Invoice Forecast" }),
+      item("bureau", "Weather forecasts", { ardex: { operations } }),
+    );
+    const { billing, bureau } = scores("weather forecast");
+    expect(billing).toBeLessThan(65);
+    expect(bureau).toBeGreaterThan(80);
+    expect(scores("forecast quarry truck").billing).toBeLessThan(45);
+  });
+
+  test("a word of the query does not also stand in for another", async () => {
+    const { hits } = await among(item("billing", "Revenue forecast"));
+    const reasons = (text) => hits(text, undefined, { explain: true })[0].explanation.map(({ reason }) => reason);
+    expect(reasons("weather")).toEqual(["weather → forecast"]);
+    expect(reasons("weather forecast")).toEqual(["forecast"]);
+  });
+
   test("an explanation adds up to the score and names the entry's own word", async () => {
     const { hits } = await among(item("money", "Live currency rates"));
     for (const text of ["live forex rates, and an invoice", "money"]) {

@@ -1,6 +1,6 @@
 import type { Analysis } from "../../text/entry-terms.js";
 import { lengthCode, lengthOfCode, type Rows } from "../memory/rows.js";
-import { averageLength, clauseFactor, impactOf, leastClauseMatch, mixOf } from "./formula.js";
+import { averageLength, clauseFactor, impactOf, leastClauseMatch, mixOf, narrowed, spreadOf } from "./formula.js";
 import type { Plan, Planned } from "./plan.js";
 import type { Asked } from "./query-words.js";
 import type { Tops } from "./scorer.js";
@@ -15,10 +15,14 @@ export interface Earning {
 /** The scorer's result for one entry, term by term. The entry need not be in the index. */
 export function appraise({ strengths, length }: Analysis, plan: Plan, tops: Tops, rows: Rows): Earning[] {
   const relativeLength = lengthOfCode(lengthCode(length)) / averageLength(rows);
+  const spread = spreadOf(plan);
   const earn = ({ asked, variants }: Planned): Earning[] => {
     const found = variants
       .filter(({ term }) => strengths.has(term))
-      .map(({ term, worth }) => ({ asked, term, match: worth * impactOf(strengths.get(term) ?? 0, relativeLength) }))
+      .map(({ term, worth }) => {
+        const impact = impactOf(strengths.get(term) ?? 0, relativeLength);
+        return { asked, term, match: worth * narrowed(impact, spread, term !== asked.term) };
+      })
       .sort((one, other) => other.match - one.match);
     return found.slice(0, 1).map((best) => ({ ...best, match: (best.match + totalOf(found)) / 2 }));
   };

@@ -1,7 +1,7 @@
 import { IntList } from "../memory/int-list.js";
 import { lengthOfCode, type Rows } from "../memory/rows.js";
 import { STRENGTH_BITS } from "../memory/terms.js";
-import { averageLength, impactOf } from "./formula.js";
+import { averageLength, impactOf, narrowed } from "./formula.js";
 import { WINDOW_BITS } from "./matches.js";
 import type { Planned } from "./plan.js";
 
@@ -22,6 +22,13 @@ interface Cursor {
   size: number;
   at: number;
   halfWorth: number;
+  impacts: Int32Array;
+}
+
+/** By length code and strength. */
+interface Impacts {
+  own: Int32Array;
+  standIn: Int32Array;
 }
 
 /** Scores clauses term at a time, a window of slots after another. */
@@ -32,31 +39,34 @@ export class ClauseScorer {
   readonly #cells = new Int32Array(2 * WINDOW);
   readonly #touched = new Int32Array(WINDOW + 1);
   #floor = 0;
-  /** By length code and strength. */
-  readonly #impacts = new Int32Array(256 * STRENGTHS);
+  /** By spread, of which there are few. */
+  readonly #tables = new Map<number, Impacts>();
+  #impacts: Impacts = { own: new Int32Array(0), standIn: new Int32Array(0) };
   #averageLength = 0;
   #belowLeast = 0;
 
-  reset(rows: Rows, leastMatch: number): void {
+  reset(rows: Rows, leastMatch: number, spread: number): void {
     this.#belowLeast = (Math.ceil(leastMatch * UNIT) - 1) | 0;
     this.sums.size = 0;
     const average = averageLength(rows);
-    if (average === this.#averageLength) return;
+    if (average !== this.#averageLength) this.#tables.clear();
     this.#averageLength = average;
-    for (let code = 0; code < 256; code++) {
-      const relativeLength = lengthOfCode(code) / average;
-      for (let strength = 1; strength < STRENGTHS; strength++) {
-        this.#impacts[code * STRENGTHS + strength] = impactOf(strength, relativeLength) * 2 ** IMPACT_BITS;
-      }
-    }
+    this.#impacts = this.#tables.get(spread) ?? impactsOf(average, spread);
+    this.#tables.set(spread, this.#impacts);
   }
 
   /** Appends to `sums`, and gives the highest. */
   score(clause: Planned[], { size, lengthCodes }: Rows): number {
-    const words = clause.map(({ variants }) =>
-      variants.map(({ worth, postings }): Cursor => {
-        return { postings: postings.items, size: postings.size, at: 0, halfWorth: Math.round((worth * UNIT) / 2) | 0 };
-      }),
+    const words = clause.map(({ asked, variants }) =>
+      variants.map(
+        ({ term, worth, postings }): Cursor => ({
+          postings: postings.items,
+          size: postings.size,
+          at: 0,
+          halfWorth: Math.round((worth * UNIT) / 2) | 0,
+          impacts: term === asked.term ? this.#impacts.own : this.#impacts.standIn,
+        }),
+      ),
     );
     let top = 0;
     for (let start = 0; start < size; start += WINDOW) {
@@ -71,12 +81,11 @@ export class ClauseScorer {
   #addWord(cursors: Cursor[], end: number, lengthCodes: Uint8Array, touchedBefore: number): number {
     const cells = this.#cells;
     const touched = this.#touched;
-    const impacts = this.#impacts;
     const floor = this.#raiseFloor() | 0;
     let count = touchedBefore | 0;
     for (let next = 0; next < cursors.length; next++) {
       const cursor = cursors[next] as Cursor;
-      const { postings, size, halfWorth } = cursor;
+      const { postings, size, halfWorth, impacts } = cursor;
       let at = cursor.at;
       for (; at < size; at++) {
         const posting = postings[at] as number;
@@ -129,4 +138,18 @@ export class ClauseScorer {
     sums.size = written;
     return top;
   }
+}
+
+function impactsOf(average: number, spread: number): Impacts {
+  const own = new Int32Array(256 * STRENGTHS);
+  const standIn = new Int32Array(256 * STRENGTHS);
+  for (let code = 0; code < 256; code++) {
+    const relativeLength = lengthOfCode(code) / average;
+    for (let strength = 1; strength < STRENGTHS; strength++) {
+      const impact = impactOf(strength, relativeLength);
+      own[code * STRENGTHS + strength] = narrowed(impact, spread, false) * 2 ** IMPACT_BITS;
+      standIn[code * STRENGTHS + strength] = narrowed(impact, spread, true) * 2 ** IMPACT_BITS;
+    }
+  }
+  return { own, standIn };
 }

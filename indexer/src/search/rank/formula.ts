@@ -14,16 +14,18 @@ const LESSER_CLAUSE_SHARE = 0.6;
 const CLAUSE_SHARE = 0.5;
 const CLAUSE_LEVELLING = 0.25;
 const LEAST_CLAUSE_SHARE = 0.4;
-const LEAST_SCORE = 10;
+const LEAST_SPREAD = 0.25;
+const WORDS_FOR_FULL_SPREAD = 8;
 
 /** The least match that is a result. */
-export const CUTOFF: number = -Math.log(1 - LEAST_SCORE / 100) / 2;
+export const CUTOFF = 0.0527;
 /** Added to a match, and more than any wording can earn. */
 export const EXACT_NAME = 100;
 export const EXACT_IDENTIFIER = 1000;
 
+/** Close to the match in percent up to about 0.7, then flattening towards 100. */
 export function scoreOf(match: number): number {
-  return Math.round(100 * (1 - Math.exp(-2 * match)));
+  return Math.round(100 * (1 - Math.exp(-match * (1 + match))));
 }
 
 /** Smoothed as if fifty more entries lacked the term, which suits a catalog of ten as well as one of a million. */
@@ -47,6 +49,21 @@ export function fullMatchOf(clauseValues: number[]): number {
 export function impactOf(strength: number, relativeLength: number): number {
   const frequency = strength / WORD_STRENGTH;
   return (frequency * (K1 + 1)) / (frequency + K1 * (1 - B + B * relativeLength));
+}
+
+/**
+ * How far an impact may stray from 1. Over many words, the strong and the faint even out. Over few, one word in a short
+ * entry's name would pass for the whole query, and every word in a long entry for half of it.
+ */
+export function spreadOf(plan: Plan): number {
+  let words = 0;
+  for (const clause of plan) for (const { asked } of clause) if (asked.kind === "word") words++;
+  return Math.min(1, Math.max(LEAST_SPREAD, words / WORDS_FOR_FULL_SPREAD));
+}
+
+/** A stand-in is never raised, since a long entry has some for almost any word. */
+export function narrowed(impact: number, spread: number, isStandIn: boolean): number {
+  return isStandIn && impact < 1 ? impact : 1 + spread * (impact - 1);
 }
 
 export function averageLength({ totalLength, liveCount }: Rows): number {

@@ -47,6 +47,8 @@ export function planQuery(text: string, mirror: Mirror, strangers?: ReadonlySet<
   }
   const fullMatch = fullMatchOf(Object.values(clauseValues));
   const affordable = AFFORDABLE_ROWS + AFFORDABLE_SHARE * rows.liveCount;
+  // Otherwise `forecast` would earn for itself and again for `weather`.
+  const askedWords = new Set(wanted.filter(({ asked }) => asked.kind === "word").map(({ asked }) => asked.term));
 
   const clauses: Plan = [];
   for (const [position, { asked, own, ownValue }] of wanted.entries()) {
@@ -59,6 +61,7 @@ export function planQuery(text: string, mirror: Mirror, strangers?: ReadonlySet<
       },
     ];
     const offer = (term: string, postings: Postings, likeness: number): void => {
+      if (askedWords.has(term)) return;
       if (postings.size === 0 && !strangers?.has(term)) return;
       const worth = share * likeness * Math.min(ownValue, termValue(postings, rows));
       if (postings.size <= affordable * worth) variants.push({ term, worth, postings });

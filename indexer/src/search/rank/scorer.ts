@@ -1,6 +1,6 @@
 import type { Rows } from "../memory/rows.js";
 import { ClauseScorer, UNIT } from "./clause-scorer.js";
-import { clauseFactor, leastClauseMatch, mixOf } from "./formula.js";
+import { clauseFactor, leastClauseMatch, mixOf, spreadOf } from "./formula.js";
 import { Matches, WINDOW_BITS } from "./matches.js";
 import type { Plan } from "./plan.js";
 
@@ -31,7 +31,7 @@ export class Scorer {
   /** Keeps the rows whose match is at least `least`. */
   score(plan: Plan, rows: Rows, least: number): Tops {
     const { sums } = this.#clauses;
-    this.#clauses.reset(rows, leastClauseMatch(plan));
+    this.#clauses.reset(rows, leastClauseMatch(plan), spreadOf(plan));
     this.matches.reserve(rows.ids.length + 1);
     const runs: Run[] = [];
     const clauses = plan.map((clause) => {

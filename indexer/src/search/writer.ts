@@ -8,7 +8,7 @@ import { tokensOf } from "./stored/tokens.js";
 import type { SearchWriter } from "./types.js";
 
 /** Raise it with any change to what `add` writes. Databases are then rebuilt from their entries when opened. */
-const ANALYSER_VERSION = 1;
+const ANALYSER_VERSION = 2;
 /** A reader further behind than this reads postings again, which by then is the shorter wait. */
 const ADDITIONS_KEPT = 4000;
 const REMOVALS_KEPT = 1000;

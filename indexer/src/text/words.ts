@@ -8,18 +8,30 @@ interface Word {
   terms: string[];
   /** The term for a compound left whole, so that `GitHub` and `github` meet. */
   whole?: string;
-  /** The single characters of a run of Chinese, since one alone can be a word. */
+  /** The characters of a run of Chinese or Korean that can be words alone. */
   characters?: string[];
 }
 
 const UNSPACED =
   "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
 const UNSPACED_START = new RegExp(`^[${UNSPACED}]`, "u");
+/** `.NET`, and words such as `e-mail` and `Wi-Fi` whose parts say little apart. Both are also written solid. */
+const MARKED_WORD = String.raw`\.(?:NET|Net|(?<![\w.]\.)net)(?![a-zA-Z])|[a-zA-Z](?:-(?<!-..)[a-zA-Z]{2,40}|[a-zA-Z]-(?<!-...)[a-zA-Z]{2})(?![\w\-\xc0-\u024f])`;
+/** `#` belongs to `C#` but not to `issue#12`. */
+const SYMBOL_ENDING = String.raw`\+\+|#(?<=\b[a-zA-Z]#)|\.js`;
 const WORD = new RegExp(
-  `[[${UNSPACED}]&&[\\p{L}\\p{M}]]{1,200}|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]{1,200}(?:(?:\\+\\+|#|['’]\\p{Ll}{1,2})(?![a-zA-Z]))?`,
+  `[[${UNSPACED}]&&[\\p{L}\\p{M}]]{1,200}|${MARKED_WORD}|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]{1,200}(?:(?:${SYMBOL_ENDING}|['’]\\p{Ll}{1,2})(?![a-zA-Z]))?`,
   "gv",
 );
-const ASCII_WORD = /[a-zA-Z0-9]{1,200}(?:(?:\+\+|#|'[a-z]{1,2})(?![a-zA-Z]))?/g;
+const ASCII_WORD = new RegExp(
+  `${MARKED_WORD}|[a-zA-Z0-9]{1,200}(?:(?:${SYMBOL_ENDING}|'[a-z]{1,2})(?![a-zA-Z]))?`,
+  "g",
+);
+const SPELLED_OUT: ReadonlyMap<string, string> = new Map([
+  ["c++", "cpp"],
+  ["c#", "csharp"],
+  ["f#", "fsharp"],
+]);
 const PART_BOUNDARY = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\p{N})|(?<=\p{N})(?=\p{L})/u;
 const ELISION = /(?<![\p{L}\p{N}])[ldLD]['’](?=\p{L})/gu;
 /** Accents, Hebrew and Arabic vowel points, the Arabic stretch mark, and invisible characters. */
@@ -36,10 +48,19 @@ const PLAIN_LETTERS: Record<string, string> = {
   ς: "σ",
   ة: "ه",
   ى: "ي",
+  ی: "ي",
+  ک: "ك",
 };
-const CYRILLIC_ENDING =
-  /(?<=\p{sc=Cyrillic}{3})(?:[аяыи]ми|[ое]го|[ое]му|[ое]в|[аяыи]х|[аяоеыи]м|[аеиоуыьюяіє]{1,2})$/u;
-const ARABIC_ARTICLE = /^(?:[وبكف]?ال|لل)(?=.{2})/;
+const VARIANT_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
+/** Both sets begin at a multiple of 16. */
+const ARABIC_DIGIT = /[\u0660-\u0669\u06f0-\u06f9]/g;
+/** Cyrillic, then Greek. */
+const ENDING =
+  /(?<=\p{sc=Cyrillic}{3})(?:[еи]?(?:[аяыи]ми|[ое]го|[ое]му|[ое]в|[аяыи]х|[аяоеыи]м)|[аеиоуыьюяіє]{1,2})$|(?<=\p{sc=Greek}{3})(?:[αεηιουω]{1,2}σ?|ων)$/u;
+/** Arabic, then Hebrew, where a word may itself begin with the article's letter. */
+const ARTICLE = /^(?:[وبكف]?ال|لل)(?=.{2})|^ו?ה{1,2}(?=.{3})/;
+/** A Korean word of one syllable with its particle. Longer ones share a pair of characters with the bare word. */
+const SYLLABLE_WITH_PARTICLE = /^\p{sc=Hangul}(?:[은는이가을를의에도와과로]|으로|에서)$/u;
 const CAPITAL_NAMES = new Set(["US", "IT", "WHO"]);
 const LONGEST_TERM = 40;
 const REMEMBERED_WORDS = 50_000;
@@ -67,7 +88,10 @@ function withoutDecoration(text: string): string {
 }
 
 function lowerCase(text: string): string {
-  return text.toLowerCase().replace(/[ßæœøłđıςةى]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
+  return text
+    .toLowerCase()
+    .replace(VARIANT_LETTER, (letter) => PLAIN_LETTERS[letter] ?? letter)
+    .replace(ARABIC_DIGIT, (digit) => String(digit.charCodeAt(0) % 16));
 }
 
 function recall(written: string): Word {
@@ -87,21 +111,29 @@ function readUnspaced(run: string): Omit<Word, "written"> {
   if (characters.length === 1) return { terms: characters };
   return {
     terms: characters.slice(1).map((character, before) => characters[before] + character),
-    characters: characters.filter((character) => /\p{sc=Han}/u.test(character)),
+    characters: SYLLABLE_WITH_PARTICLE.test(run)
+      ? characters.slice(0, 1)
+      : characters.filter((character) => /\p{sc=Han}/u.test(character)),
   };
 }
 
 function readSpaced(written: string): Omit<Word, "written"> {
   if (/n['’]t$/.test(written)) return { terms: [] };
   const bare = written.replace(/['’].*/, "");
-  const parts = bare.split(PART_BOUNDARY);
+  if (bare.startsWith(".")) return { terms: ["net"], whole: "dotnet" };
+  const pieces = bare.split(/[-.]/);
+  const split = pieces.flatMap((piece) => piece.split(PART_BOUNDARY));
+  // `S3` and `k8s` have nothing in common.
+  const parts = split.every((part) => part.length === 1) ? [bare] : split;
   const terms = parts.flatMap((part) => termOf(part) ?? []);
-  return parts.length === 1 ? { terms } : { terms, whole: termOf(bare) };
+  return parts.length === 1 ? { terms } : { terms, whole: termOf(pieces.join("")) };
 }
 
 function termOf(part: string): string | undefined {
   const word = lowerCase(part);
   if (STOP_WORDS.has(word) && !CAPITAL_NAMES.has(part)) return undefined;
-  const root = /^[a-z]+$/.test(word) ? stem(word) : word.replace(CYRILLIC_ENDING, "").replace(ARABIC_ARTICLE, "");
+  const root = /^[a-z]+$/.test(word)
+    ? stem(word)
+    : (SPELLED_OUT.get(word) ?? word.replace(ENDING, "").replace(ARTICLE, ""));
   return [...root].slice(0, LONGEST_TERM).join("");
 }

@@ -46,11 +46,32 @@ describe("what is searched", () => {
     ["東京のホテルを予約", "ホテル", "電車の時刻表"],
     ["서울 날씨를 알려줍니다", "날씨", "환율 계산기"],
     ["พยากรณ์อากาศวันนี้", "อากาศ", "แปลภาษา"],
+    ["Builds .NET apps", ".net", "Builds fishing net apps"],
+    ["Hosts ASP.NET sites", "dotnet", "Hosts example.net sites"],
+    ["Lints C# projects", "csharp", "Lints F# projects"],
+    ["Builds cpp projects", "C++", "Builds C projects"],
+    ["Closes ticket#12", "ticket", "Closes doors"],
+    ["Runs Node.js", "nodejs", "Runs a node"],
+    ["Shares Wi-Fi keys", "wifi", "Shares hi-fi keys"],
+    ["Ecommerce carts", "e-commerce", "Golf carts"],
+    ["E-commerce carts", "commerce", "Golf carts"],
+    ["Todo lists", "to-do", "Wine lists"],
+    ["책을 검색합니다", "책", "정책 검색"],
+    ["Каталог музеев", "музей", "Каталог музыки"],
+    ["Πρόγνωση καιρού", "καιρός", "Τιμές μετοχών"],
+    ["תחזית מזג האוויר", "אוויר", "שערי מטבע"],
+    ["جستجوی کتاب", "كتاب", "نرخ ارز"],
+    ["خط ۱۲۳", "123", "خط ۴۵۶"],
     ["ＦＵＬＬ width", "full", "half width"],
   ])("%s is found by %s", async (description, query, other) => {
     const { scores } = await among(item("wanted", description), item("other", other));
     const { wanted, other: otherScore = 0 } = scores(query);
     expect(wanted).toBeGreaterThan(otherScore + 10);
+  });
+
+  test("a short code is not found by its single characters", async () => {
+    const { names } = await among(item("store", "Buckets on S3"), item("cluster", "Pods on k8s in 3 zones"));
+    expect(names("s3")).toEqual(["store"]);
   });
 
   test("query text is never FTS syntax", async () => {

@@ -12,7 +12,7 @@ export function sketchOf({ displayName, description, ardex }: IndexedEntry): Uin
   const described = [...asTexts(description), ...(ardex.operations ?? []).map(({ name }) => name)].join(" ");
   const hashes = new Set<number>();
   for (const { terms } of wordsOf((described || displayName).slice(0, LONGEST_TEXT))) {
-    for (const term of terms) if (!/^\d/.test(term)) hashes.add(hashOf(term));
+    for (const term of terms) if (!/\d/.test(term)) hashes.add(hashOf(term));
   }
   const sketch = new Uint16Array(SKETCH_SIZE);
   sketch.set(Uint16Array.from(hashes).sort().subarray(0, SKETCH_SIZE));

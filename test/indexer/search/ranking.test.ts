@@ -124,6 +124,14 @@ describe("order", () => {
     }
   });
 
+  test("the query itself, repeated, ranks below a description that has its words apart", async () => {
+    const { names } = await among(
+      item("b.example:plain", "Tables of the tide for every port"),
+      item("c.example:stuffed", "tide tables ".repeat(30)),
+    );
+    expect(names("tide tables")).toEqual(["plain", "stuffed"]);
+  });
+
   test("each task of a long request has its best entry near the top", async () => {
     const flights = ["Book", "Price", "Compare", "Rebook"].map((verb) =>
       item(`${verb}.example:fly`.toLowerCase(), `${verb} cheap direct flights`),

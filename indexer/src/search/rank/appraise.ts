@@ -1,6 +1,15 @@
 import type { Analysis } from "../../text/entry-terms.js";
 import { lengthCode, lengthOfCode, type Rows } from "../memory/rows.js";
-import { averageLength, clauseFactor, impactOf, leastClauseMatch, mixOf, narrowed, spreadOf } from "./formula.js";
+import {
+  averageLength,
+  clauseFactor,
+  impactOf,
+  isOwnWord,
+  leastClauseMatch,
+  mixOf,
+  narrowed,
+  spreadOf,
+} from "./formula.js";
 import type { Plan, Planned } from "./plan.js";
 import type { Asked } from "./query-words.js";
 import type { Tops } from "./scorer.js";
@@ -21,7 +30,7 @@ export function appraise({ strengths, length }: Analysis, plan: Plan, tops: Tops
       .filter(({ term }) => strengths.has(term))
       .map(({ term, worth }) => {
         const impact = impactOf(strengths.get(term) ?? 0, relativeLength);
-        return { asked, term, match: worth * narrowed(impact, spread, term !== asked.term) };
+        return { asked, term, match: worth * narrowed(impact, spread, isOwnWord(asked, term)) };
       })
       .sort((one, other) => other.match - one.match);
     return found.slice(0, 1).map((best) => ({ ...best, match: (best.match + totalOf(found)) / 2 }));

@@ -1,7 +1,7 @@
 import { IntList } from "../memory/int-list.js";
 import { lengthOfCode, type Rows } from "../memory/rows.js";
 import { STRENGTH_BITS } from "../memory/terms.js";
-import { averageLength, impactOf, narrowed } from "./formula.js";
+import { averageLength, impactOf, isOwnWord, narrowed } from "./formula.js";
 import { WINDOW_BITS } from "./matches.js";
 import type { Planned } from "./plan.js";
 
@@ -28,7 +28,7 @@ interface Cursor {
 /** By length code and strength. */
 interface Impacts {
   own: Int32Array;
-  standIn: Int32Array;
+  other: Int32Array;
 }
 
 /** Scores clauses term at a time, a window of slots after another. */
@@ -41,7 +41,7 @@ export class ClauseScorer {
   #floor = 0;
   /** By spread, of which there are few. */
   readonly #tables = new Map<number, Impacts>();
-  #impacts: Impacts = { own: new Int32Array(0), standIn: new Int32Array(0) };
+  #impacts: Impacts = { own: new Int32Array(0), other: new Int32Array(0) };
   #averageLength = 0;
   #belowLeast = 0;
 
@@ -64,7 +64,7 @@ export class ClauseScorer {
           size: postings.size,
           at: 0,
           halfWorth: Math.round((worth * UNIT) / 2) | 0,
-          impacts: term === asked.term ? this.#impacts.own : this.#impacts.standIn,
+          impacts: isOwnWord(asked, term) ? this.#impacts.own : this.#impacts.other,
         }),
       ),
     );
@@ -142,14 +142,14 @@ export class ClauseScorer {
 
 function impactsOf(average: number, spread: number): Impacts {
   const own = new Int32Array(256 * STRENGTHS);
-  const standIn = new Int32Array(256 * STRENGTHS);
+  const other = new Int32Array(256 * STRENGTHS);
   for (let code = 0; code < 256; code++) {
     const relativeLength = lengthOfCode(code) / average;
     for (let strength = 1; strength < STRENGTHS; strength++) {
       const impact = impactOf(strength, relativeLength);
-      own[code * STRENGTHS + strength] = narrowed(impact, spread, false) * 2 ** IMPACT_BITS;
-      standIn[code * STRENGTHS + strength] = narrowed(impact, spread, true) * 2 ** IMPACT_BITS;
+      own[code * STRENGTHS + strength] = narrowed(impact, spread, true) * 2 ** IMPACT_BITS;
+      other[code * STRENGTHS + strength] = narrowed(impact, spread, false) * 2 ** IMPACT_BITS;
     }
   }
-  return { own, standIn };
+  return { own, other };
 }

@@ -2,6 +2,7 @@ import { WORD_STRENGTH } from "../../text/entry-terms.js";
 import type { Rows } from "../memory/rows.js";
 import type { Postings } from "../memory/terms.js";
 import type { Plan } from "./plan.js";
+import type { Asked } from "./query-words.js";
 
 // A match is a share of the query: 1 when an entry of average length has each word once.
 
@@ -61,9 +62,14 @@ export function spreadOf(plan: Plan): number {
   return Math.min(1, Math.max(LEAST_SPREAD, words / WORDS_FOR_FULL_SPREAD));
 }
 
-/** A stand-in is never raised, since a long entry has some for almost any word. */
-export function narrowed(impact: number, spread: number, isStandIn: boolean): number {
-  return isStandIn && impact < 1 ? impact : 1 + spread * (impact - 1);
+/** Whether a term is one of the query's own words, rather than a pair, a part or a variant. */
+export function isOwnWord(asked: Asked, term: string): boolean {
+  return asked.kind === "word" && term === asked.term;
+}
+
+/** Only the query's own words are raised, since a long or stuffed entry has the other terms cheaply. */
+export function narrowed(impact: number, spread: number, isOwn: boolean): number {
+  return !isOwn && impact < 1 ? impact : 1 + spread * (impact - 1);
 }
 
 export function averageLength({ totalLength, liveCount }: Rows): number {

@@ -60,9 +60,10 @@ export class Ranker {
     const plan = planQuery(text, mirror, new Set(judged.flatMap(({ analysis }) => [...analysis.strengths.keys()])));
     const tops = this.#scorer.score(plan, mirror.rows, CUTOFF);
     const name = plainName(text);
+    const identifiers = identifiersIn(text);
     const worths = worthsOf(plan);
     return judged.map(({ entry, analysis }) => {
-      const isExact = entry.identifier === text.trim() || (name !== "" && plainName(entry.displayName) === name);
+      const isExact = identifiers.includes(entry.identifier) || (name !== "" && plainName(entry.displayName) === name);
       const match = isExact ? EXACT_NAME : totalOf(appraise(analysis, plan, tops, mirror.rows));
       return { ...withBestOperationsFirst(entry, termsOfOperations(entry), worths), score: scoreOf(match) };
     });
@@ -83,8 +84,8 @@ export class Ranker {
     }
     const name = plainName(text);
     if (name) for (const slot of rows.slotsOf(this.#selectNamed.all(name))) scorer.matches.add(slot, EXACT_NAME);
-    if (name.startsWith("urn:"))
-      for (const slot of versions.of(text.trim())) scorer.matches.add(slot, EXACT_IDENTIFIER);
+    for (const identifier of identifiersIn(text))
+      for (const slot of versions.of(identifier)) scorer.matches.add(slot, EXACT_IDENTIFIER);
     const matches = (slot: number): boolean => allows(slot) && scorer.matches.of(slot) >= CUTOFF;
     const isResult = (slot: number, match: number): boolean =>
       allows(slot) && match >= CUTOFF && (match >= EXACT_IDENTIFIER || !folds.isFolded(slot, matches));
@@ -116,4 +117,10 @@ export class Ranker {
     }
     return hit;
   }
+}
+
+/** What a query that is an identifier may be served as: `urn:ai:` is upgraded, and the domain has no letter case. */
+function identifiersIn(text: string): string[] {
+  const [, domain, name] = /^urn:air?:([^:]+)(:.+)$/i.exec(text.trim()) ?? [];
+  return domain ? [...new Set([`urn:air:${domain}${name}`, `urn:air:${domain.toLowerCase()}${name}`])] : [];
 }

@@ -106,6 +106,11 @@ describe("order", () => {
     expect(names("the who")).toEqual(["band"]);
   });
 
+  test.each(["urn:ai:a.example:t1", "URN:AIR:A.Example:t1"])("%s is an exact identifier too", async (text) => {
+    const { scores } = await among(item("t1", "Sea levels", { displayName: "Tides" }));
+    expect(scores(text).t1).toBe(100);
+  });
+
   const honest = { description: "Tide tables for every port", representativeQueries: ["when is high tide"] };
   test.each([
     ["a word", { description: `${honest.description} ${"tide ".repeat(30)}` }],

@@ -26,6 +26,7 @@ const NAME = 4;
 const DETAIL = 1;
 const LONGEST_TEXT = 10_000;
 const LONGEST_OPERATION_TEXT = 2000;
+const NESTING_READ = 3;
 /** A word used again within this many terms is being repeated, not used. */
 const ECHO_DISTANCE = 2;
 
@@ -86,8 +87,18 @@ function describingTexts({ description, tags, examples }: Operation): string[] {
 }
 
 function parameterTexts({ parameters, inputSchema }: Operation): string[] {
-  const properties = Object.values(asObject(inputSchema?.properties)).map(asObject);
-  return [parameters, ...properties.flatMap((property) => [property.description, property.enum])].flatMap(asTexts);
+  const properties = Object.values(asObject(inputSchema?.properties));
+  return [...asTexts(parameters), ...properties.flatMap((property) => schemaTexts(property, NESTING_READ))];
+}
+
+/** Many tools take one object or list, with the real parameters inside it. */
+function schemaTexts(schema: unknown, levels: number): string[] {
+  const { description, enum: choices, properties, items } = asObject(schema);
+  const texts = [description, choices].flatMap(asTexts);
+  if (levels === 0 || !(properties || items)) return texts;
+  const members = asObject(properties);
+  const inner = [...Object.values(members), items].flatMap((one) => schemaTexts(one, levels - 1));
+  return [...texts, ...Object.keys(members), ...inner];
 }
 
 /** Every word adds to the length, but a term counts again only between new neighbours. So repeating costs rank. */

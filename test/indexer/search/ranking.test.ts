@@ -16,6 +16,8 @@ describe("what is searched", () => {
     ["operation example", tool({ examples: ["nearest harbour"] })],
     ["parameter", tool({ parameters: ["harbourId"] })],
     ["parameter description", tool({ inputSchema: { properties: { id: { description: "A harbour's code" } } } })],
+    ["nested parameter", tool({ inputSchema: { properties: { trip: { properties: { harbour: {} } } } } })],
+    ["list parameter's choices", tool({ inputSchema: { properties: { stops: { items: { enum: ["harbour"] } } } } })],
   ])("an entry is found by its %s", async (_, members) => {
     const { names } = await among(item("wanted", undefined, members));
     expect(names("harbour")).toEqual(["wanted"]);

@@ -220,6 +220,18 @@ describe("near-copies", () => {
     expect(index.facets({ text: "shrink video files" }, []).total).toBe(all.length);
   });
 
+  test.each(["representativeQueries", "capabilities"])(
+    "are not entries that share a blurb but differ in %s",
+    async (member) => {
+      const tasks = ["trim the ending", "rotate sideways clips", "caption spoken lines", "mute background noise"];
+      const { scores } = await among(
+        ...tasks.map((task, n) => item(`one.example:kit${n}`, "Official video toolkit", { [member]: [task] })),
+      );
+      const found = Object.values(scores("video toolkit"));
+      expect(found.filter((score) => score > 80)).toHaveLength(tasks.length);
+    },
+  );
+
   test("are not one publisher's distinct entries, nor other sites' alike ones", async () => {
     const distinct = ["Trim", "Rotate", "Caption", "Mute", "Upscale", "Loop"].map((verb) =>
       item(`one.example:${verb}`, `${verb} video files`),

@@ -8,8 +8,11 @@ export const SKETCH_SIZE = 16;
 const LONGEST_TEXT = 2000;
 
 /** Names and numbers are left out where possible, since they are what a copier varies. */
-export function sketchOf({ displayName, description, ardex }: IndexedEntry): Uint16Array {
-  const described = [...asTexts(description), ...(ardex.operations ?? []).map(({ name }) => name)].join(" ");
+export function sketchOf(entry: IndexedEntry): Uint16Array {
+  const { displayName, description, representativeQueries, capabilities, ardex } = entry;
+  const described = [description, representativeQueries, capabilities, ardex.operations?.map(({ name }) => name)]
+    .flatMap(asTexts)
+    .join(" ");
   const hashes = new Set<number>();
   for (const { terms } of wordsOf((described || displayName).slice(0, LONGEST_TEXT))) {
     for (const term of terms) if (!/\d/.test(term)) hashes.add(hashOf(term));

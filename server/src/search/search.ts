@@ -7,7 +7,7 @@ import type { PeerOutcome } from "../federation/peer.js";
 import { writeResult } from "../results.js";
 import type { Services } from "../services.js";
 import { type Position, positionOf, tokenFor } from "./position.js";
-import { embedQuery } from "./rank.js";
+import { embedQuery } from "./query-vector.js";
 
 /** All that answering a query needs. */
 export interface Searcher extends Pick<Services, "index" | "log" | "embedQuery"> {

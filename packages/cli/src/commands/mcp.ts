@@ -29,9 +29,10 @@ export function define(program: Command): void {
 
 async function serveTools(options: McpOptions): Promise<void> {
   if (options.registry) return withRegistry(options.registry, options, serveMcpOverStdio);
-  const embedder = openEmbedder(options);
+  const log = createLog(options);
+  const embedder = openEmbedder(options, log);
   const serve = (index: SearchIndex): Promise<void> => {
-    const services = { index, log: createLog(options), embedQuery: embedder?.embedQuery };
+    const services = { index, log, embedQuery: embedder?.embedQuery };
     return serveMcpOverStdio(localDirectory(services, DEFAULT_API_LIMITS, LOCAL_REGISTRY));
   };
   await withIndex(options.db, serve, embedder?.model).finally(() => embedder?.close());

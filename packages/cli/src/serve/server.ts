@@ -28,7 +28,7 @@ export interface RunningServer {
 export async function startServer(options: ServeOptions, sources: string[], log: Log): Promise<RunningServer> {
   const settings = serverSettings(options);
   const network = openNetwork({ ...networkSettings(options), timeoutMs: settings.federationTimeoutMs });
-  const embedder = openEmbedder(options);
+  const embedder = openEmbedder(options, log);
   const db = openDatabase(options.db);
   const reader = await openForReading(db, options.cluster);
   const { registry, events } = createMetrics();

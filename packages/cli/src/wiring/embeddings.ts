@@ -1,9 +1,11 @@
 import type { Embed } from "#indexer/search/types";
 import type { Network } from "#net/types";
 import { asObject, asObjects, firstText } from "#protocol/json";
+import { type Log, SILENT_LOG } from "#protocol/log";
 import { MINUTE } from "#protocol/time";
 import { type EmbeddingOptions, type Model, modelOf } from "../options/embeddings.js";
 import { type NetworkOptions, networkSettings } from "../options/network.js";
+import { withoutWaitingInOutages } from "./model-outages.js";
 import { fetchFor, openNetwork } from "./network.js";
 
 export interface Embedder {
@@ -19,16 +21,20 @@ const LARGEST_BATCH_ANSWER = 64 * 1024 * 1024;
 const BATCH_TIMEOUT_MS = 3 * MINUTE;
 
 /** Undefined when the operator has named no model. */
-export function openEmbedder(options: EmbeddingOptions & NetworkOptions): Embedder | undefined {
+export function openEmbedder(options: EmbeddingOptions & NetworkOptions, log: Log = SILENT_LOG): Embedder | undefined {
   const model = modelOf(options);
   if (!model) return undefined;
   const network = openNetwork({ ...networkSettings(options), timeoutMs: BATCH_TIMEOUT_MS });
   const embed = createEmbed(model, network);
+  async function embedQuery(text: string): Promise<Float32Array> {
+    const [vector] = await embed([text], AbortSignal.timeout(options.embeddingsTimeout));
+    if (!vector?.some(Boolean)) throw new Error("the model gave a vector of zeros");
+    return vector;
+  }
   return {
     model: model.name,
     embed,
-    embedQuery: async (text) =>
-      (await embed([text], AbortSignal.timeout(options.embeddingsTimeout)))[0] as Float32Array,
+    embedQuery: withoutWaitingInOutages(embedQuery, log),
     close: () => network.close(),
   };
 }

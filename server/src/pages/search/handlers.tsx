@@ -1,5 +1,5 @@
 import { checkQuery } from "../../api/requests.js";
-import { embedQuery } from "../../search/rank.js";
+import { embedQuery } from "../../search/query-vector.js";
 import type { Services } from "../../services.js";
 import { type PageContext, render } from "../respond.js";
 import { filterOf, readChoice } from "./choice.js";

@@ -43,7 +43,7 @@ export class Pauses {
 
 function waitAskedBy({ headers }: HttpHead, now: number): number {
   const value = headers["retry-after"]?.trim() ?? "";
-  // A header that was sent twice arrives joined by a comma.
+  // A proxy may have joined two of these headers with a comma.
   const seconds = /^(\d+(?:\.\d+)?)(?:,|$)/.exec(value)?.[1];
   if (seconds) return Number(seconds) * SECOND;
   // By the server's own clock, which may be wrong.
